@@ -1,0 +1,42 @@
+"""The peers' trainers, each as a command for a fresh process."""
+
+import subprocess
+import sys
+import tarfile
+
+from .data import WORK
+
+GENSIM = """
+import sys, gensim
+kind, text, out, sg, dim, epochs, threads = sys.argv[1:4] + [int(a) for a in sys.argv[4:]]
+subwords = dict(min_n=3, max_n=6) if kind == "FastText" else {}
+getattr(gensim.models, kind)(
+    corpus_file=text, sg=sg, vector_size=dim, window=5, epochs=epochs, negative=5, min_count=5,
+    sample=1e-4, alpha=0.05, workers=threads, **subwords,
+).wv.save(out)
+"""
+
+
+def fasttext_program():
+    """fastText at its best: the command-line program, compiled for this CPU."""
+    program = WORK / "fasttext"
+    if not program.exists():
+        pip = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--no-binary=fasttext"]
+        subprocess.run([*pip, "-d", WORK, "fasttext==0.9.3"], check=True)
+        with tarfile.open(WORK / "fasttext-0.9.3.tar.gz") as archive:
+            archive.extractall(WORK, filter="data")
+        flags = "-std=c++17 -O3 -funroll-loops -march=native -DNDEBUG -pthread".split()
+        sources = (WORK / "fasttext-0.9.3" / "src").glob("*.cc")
+        subprocess.run(["g++", *flags, *sources, "-o", program], check=True)
+    return program
+
+
+def fasttext(text, stem, method, dim, epochs, threads):
+    flags = f"-dim {dim} -ws 5 -epoch {epochs} -neg 5 -minn 3 -maxn 6 -minCount 5 -thread {threads}"
+    return [fasttext_program(), method, "-input", text, "-output", stem, *flags.split()]
+
+
+def gensim(text, stem, method, dim, epochs, threads):
+    kind = "Word2Vec" if method == "word2vec" else "FastText"
+    arguments = [kind, text, f"{stem}.kv", int(method != "cbow"), dim, epochs, threads]
+    return [sys.executable, "-c", GENSIM, *arguments]

@@ -1,0 +1,110 @@
+"""The named groups of arrays that kernels take. docs/model.md gives their shapes in the file."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+BLOCK = 32  # words whose search codes are scored side by side
+
+
+class Rows(NamedTuple):
+    """A matrix: float32 values, or float16 or int8 values with a scale for each row."""
+
+    values: Array  # float16 is viewed as uint16, because Numba has no such type
+    scales: Array
+
+    def floats(self, which: Any = slice(None)) -> Array:
+        """The chosen rows as float32."""
+        values: Array = self.values[which]
+        if values.dtype == np.float32:
+            return values
+        if values.dtype == np.uint16:
+            values = values.view(np.float16)
+        scaled: Array = values * self.scales[which][..., None]
+        return scaled
+
+
+class Words(NamedTuple):
+    """The vocabulary, most frequent first. A word's id is its place in it."""
+
+    text: Array  # UTF-8, a line feed after each word
+    offsets: Array
+    table: Array  # key of a word -> id
+    counts: Array
+
+
+class Ngrams(NamedTuple):
+    table: Array  # key -> row; empty when the key is the row
+    rows: Rows
+    minn: int
+    maxn: int
+    buckets: int
+
+
+class Lexicon(NamedTuple):
+    """All that it takes to turn a word into a vector."""
+
+    words: Words
+    vectors: Rows
+    ngrams: Ngrams
+    spellings: Array  # key of a near spelling -> ids
+    tokens: int  # the sum of the counts
+
+
+class Index(NamedTuple):
+    """Unit word vectors as ``centroid + scale * steps * (code - 7.5) + error``, by cluster."""
+
+    centroids: Rows
+    radii: Array  # typical distance of a cluster's words from its centroid
+    starts: Array  # first block of each cluster
+    steps: Array
+    codes: Array  # [block, 4-bit codes of BLOCK words]
+    bounds: Array  # [block, BLOCK scales then BLOCK lengths of errors]
+    ids: Array  # [block, BLOCK]; -1 pads a cluster's last block
+
+
+class Sieve(NamedTuple):
+    """The filters that the scan applies itself."""
+
+    min_score: float
+    min_count: int
+    letters_only: bool
+    prefix: bytes
+
+
+def slices(rows: int, width: int, cells: int = 1 << 21) -> Iterator[slice]:
+    """Cut a matrix's rows into pieces that are cheap to hold in memory."""
+    step = max(1, cells // max(1, width))
+    return (slice(start, min(rows, start + step)) for start in range(0, rows, step))
+
+
+def unit(vectors: Array) -> Array:
+    """Scale along the last axis to length 1. Zeros stay zeros."""
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]
+    scaled: Array = vectors * (1 / np.maximum(lengths, 1e-30)).astype(np.float32)
+    return scaled
+
+
+def frozen(array: Array) -> Array:
+    """A read-only view. Numba would compile a kernel again for a writable array."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def quantise(matrix: Array, precision: str) -> Rows:
+    """Store a matrix as float32, float16 or int8."""
+    if precision == "float32":
+        return Rows(matrix, np.empty(0, np.float32))
+    values = np.empty(matrix.shape, precision)
+    scales = np.empty(len(matrix), np.float32)
+    for part in slices(*matrix.shape):
+        peaks = np.abs(matrix[part]).max(axis=1)
+        scales[part] = np.where(peaks > 1e-30, peaks / 127, 1)
+        scaled = matrix[part] / scales[part, None]
+        values[part] = np.rint(scaled) if precision == "int8" else scaled
+    return Rows(values if precision == "int8" else values.view(np.uint16), scales)

@@ -1,0 +1,1 @@
+"""The code that Numba compiles. Importing Numba is slow, so the rest imports this on first use."""

@@ -1,0 +1,109 @@
+"""How a typed word differs from a known one, in the terms that tell typos from new words."""
+
+import unicodedata
+
+import numpy as np
+
+from ..arrays import Array
+from .jit import inline
+
+MAX_LETTERS = 40
+
+# Places in a feature vector: the kinds of edit, then where they fall.
+DOUBLED, UNDOUBLED, EXTRA_VOWEL, EXTRA, MISSING_VOWEL, MISSING = range(6)
+ACCENT, OTHER_VOWEL, OTHER, SWAPPED = range(6, 10)
+AT_START, AT_END, NEAR_END, ADDED_AT_END = range(10, 14)
+EDIT_FEATURES = 14
+
+_TABULATED = 0x2000  # the alphabets end here
+_BASE = np.array([ord(unicodedata.normalize("NFD", chr(c))[0]) for c in range(_TABULATED)])
+_VOWEL = np.isin(_BASE, [ord(c) for c in "aeiouyıаеиоуыэюяіαεηιουω"])
+_DIGIT = np.array([chr(c).isdigit() for c in range(_TABULATED)])
+_BASE = _BASE.astype(np.int16)
+
+
+@inline
+def is_vowel(letter: int) -> bool:
+    return letter < _TABULATED and _VOWEL[letter]
+
+
+@inline
+def base_of(letter: int) -> int:
+    """The letter without its accent."""
+    return _BASE[letter] if letter < _TABULATED else letter
+
+
+@inline
+def decode(word: Array, letters: Array) -> int:
+    """Write a word's code points and count them; 0 if it is too long or holds a digit."""
+    count = 0
+    for i in range(len(word)):
+        byte = word[i]
+        if byte & 0xC0 == 0x80 and count:
+            letters[count - 1] = (letters[count - 1] << 6 | byte & 0x3F) & 0x1FFFFF
+        elif count == MAX_LETTERS:
+            return 0
+        else:
+            letters[count] = byte & (0x7F if byte < 0x80 else 0x1F if byte < 0xF0 else 0x07)
+            count += 1
+    for i in range(count):
+        if letters[i] < _TABULATED and _DIGIT[letters[i]]:
+            return 0
+    return count
+
+
+@inline
+def _is_double(word: Array, i: int) -> bool:
+    before: bool = i > 0 and word[i - 1] == word[i]
+    return before or (i + 1 < len(word) and word[i + 1] == word[i])
+
+
+@inline
+def _kind(typed: Array, i: int, meant: Array, j: int, shape: int) -> int:
+    """The edit of a shape (extra, missing, other, swapped) at these places, or -1."""
+    if shape == 0:
+        return DOUBLED if _is_double(typed, i) else EXTRA_VOWEL if is_vowel(typed[i]) else EXTRA
+    if shape == 1:
+        vowel = is_vowel(meant[j])
+        return UNDOUBLED if _is_double(meant, j) else MISSING_VOWEL if vowel else MISSING
+    if shape == 3:
+        return SWAPPED if typed[i] == meant[j + 1] and typed[i + 1] == meant[j] else -1
+    if base_of(typed[i]) == base_of(meant[j]):
+        return ACCENT
+    return OTHER_VOWEL if is_vowel(typed[i]) and is_vowel(meant[j]) else OTHER
+
+
+_TYPED = (1, 0, 1, 2, 0)  # letters that each shape takes; the last shape is no edit
+_MEANT = (0, 1, 1, 2, 0)
+
+
+@inline
+def describe(typed: Array, meant: Array, features: Array) -> bool:
+    """Count the edits into `features`, if one or two turn `meant` into `typed`.
+
+    With the common start and end set aside, one edit opens what is left and the other closes it.
+    """
+    start, i, j = 0, len(typed), len(meant)
+    while start < min(i, j) and typed[start] == meant[start]:
+        start += 1
+    while min(i, j) > start and typed[i - 1] == meant[j - 1]:
+        i, j = i - 1, j - 1
+    for shapes in range(19, -1, -1):
+        last, first = shapes >> 2, shapes & 3
+        a, b = start + _TYPED[first], start + _MEANT[first]
+        a_end, b_end = i - _TYPED[last], j - _MEANT[last]
+        if a_end < a or a_end - a != b_end - b:
+            continue
+        while a < a_end and typed[a] == meant[b]:
+            a, b = a + 1, b + 1
+        opening = _kind(typed, start, meant, start, first) if a == a_end else -1
+        closing = _kind(typed, a, meant, b, last) if opening >= 0 and last < 4 else opening
+        if closing >= 0:
+            features[opening] += 1
+            features[closing] += last < 4
+            features[AT_START] = start == 0
+            features[AT_END] = i == len(typed) and closing != SWAPPED
+            features[NEAR_END] = i == len(typed) - 1
+            features[ADDED_AT_END] = start == len(meant)
+            return True
+    return False

@@ -1,0 +1,123 @@
+"""The nearest words to a unit vector, exactly or nearly, from one scan of 4-bit codes.
+
+A unit word vector is stored as ``x = centroid + scale * steps * code + e``, with codes centred on
+zero. Write ``q * steps = t * w + r`` with ``w`` in int8. By Cauchy-Schwarz,
+
+    q·x  ≤  q·centroid + scale * (t * w·code + |r| * |code|) + |e|
+
+Only words whose bound reaches the k-th best score so far are scored from their real vectors, so
+the result is exact. The approximate search also skips clusters that are out of reach, and takes
+the errors at a few standard deviations instead of their worst case.
+"""
+
+import math
+
+import numpy as np
+
+from ..arrays import BLOCK, Array, Index, Rows, Sieve, Words
+from .jit import inline, kernel
+from .keys import starts_with, word_at
+from .rows import fetch_row, row_products
+from .simd import block_hits, lowest_bit, span, stack
+
+DEVIATIONS = 4.0
+FIRST_CLUSTERS = 8  # the nearest go first, so that the k-th best score rises early
+QUEUE = 8  # words whose vectors are on their way from memory
+
+
+@inline
+def quantise_query(query: Array, steps: Array, weights: Array) -> tuple[float, float, int]:
+    """Write ``w``. Returns ``t``, ``|r|`` and the sum of ``w``."""
+    dim, peak, square = len(steps), 1e-30, 0.0
+    for i in range(dim):
+        peak = max(peak, abs(query[i] * steps[i]))
+        square += (query[i] * steps[i]) ** 2
+    room = 32767 / (4 * math.sqrt(dim))  # |code| < 4 √dim, and w·code must fit in an int16
+    t = max(peak / 127, math.sqrt(square) / max(room - math.sqrt(dim) / 2, room / 2))
+    rest, total = 0.0, 0
+    for i in range(len(weights)):
+        exact = query[i] * steps[i] if i < dim else 0.0
+        weights[i] = math.floor(exact / t + 0.5)
+        rest += (exact - t * weights[i]) ** 2
+        total += weights[i]
+    return t, math.sqrt(rest), total
+
+
+@inline
+def replace_worst(ids: Array, scores: Array, word_id: int, score: float) -> None:
+    """Put a word in place of the root of a min-heap."""
+    i = 0
+    while 2 * i + 1 < len(ids):
+        child = 2 * i + 1
+        child += child + 1 < len(ids) and scores[child + 1] < scores[child]
+        if scores[child] >= score:
+            break
+        ids[i], scores[i] = ids[child], scores[child]
+        i = child
+    ids[i], scores[i] = word_id, score
+
+
+@inline
+def passes(sieve: Sieve, words: Words, letters: Array, word_id: int) -> bool:
+    prefix = span(sieve.prefix, 0, len(sieve.prefix))
+    return (
+        0 <= word_id < len(letters)
+        and (sieve.min_count == 0 or words.counts[word_id] >= sieve.min_count)
+        and (not sieve.letters_only or letters[word_id] != 0)
+        and (len(prefix) == 0 or starts_with(word_at(words, word_id), prefix))
+    )
+
+
+@kernel
+def nearest(
+    index: Index,
+    vectors: Rows,
+    words: Words,
+    letters: Array,
+    query: Array,
+    sieve: Sieve,
+    reach: float,
+    closeness: Array,
+    ids: Array,
+    scores: Array,
+) -> None:
+    """Fill `ids` and `scores`, in no order; -1 where too few words pass. Infinite `reach` is exact.
+
+    `closeness` is scratch space, an item for each cluster.
+    """
+    dim, clusters = len(index.steps), len(index.radii)
+    weights, queue = stack((dim + 3) // 4 * 4, np.int8), stack(QUEUE + BLOCK, np.int64)
+    t, rest, total = quantise_query(query, index.steps, weights)
+    doubt = 1.0 if reach == np.inf else min(1.0, DEVIATIONS / math.sqrt(dim))
+    offset = t * total / 2 + doubt * rest * 4 * math.sqrt(dim)
+    terms = (-8 * total, np.float32(t), np.float32(offset), np.float32(doubt))
+    for i in range(len(ids)):
+        ids[i], scores[i] = -1, sieve.min_score
+    for cluster in range(clusters):
+        closeness[cluster] = row_products(index.centroids, cluster, query)[0]
+
+    for turn in range(-FIRST_CLUSTERS if clusters else 0, clusters):
+        cluster = max(turn, 0)
+        if turn < 0:
+            for other in range(clusters):
+                cluster = other if closeness[other] > closeness[cluster] else cluster
+        base, closeness[cluster] = closeness[cluster], -np.inf
+        if base == -np.inf or base + reach * index.radii[cluster] < scores[0]:
+            continue
+        queued, end = 0, min(index.starts[cluster + 1], len(index.ids))
+        for block in range(max(0, index.starts[cluster]), end):
+            floor = scores[0] - base - 1e-5
+            hits = block_hits(index.codes[block], index.bounds[block], weights, terms, floor)
+            while hits:
+                word_id = index.ids[block, lowest_bit(hits)]
+                hits &= hits - 1
+                if passes(sieve, words, letters, word_id):
+                    fetch_row(vectors, word_id)
+                    queue[queued] = word_id
+                    queued += 1
+            if queued >= QUEUE or block == end - 1:
+                for i in range(queued):
+                    dot, length = row_products(vectors, queue[i], query)
+                    if dot / length > scores[0]:
+                        replace_worst(ids, scores, queue[i], dot / length)
+                queued = 0

@@ -1,0 +1,58 @@
+"""A read-only hash table from 32-bit keys to numbers, in one integer array.
+
+Item 0 is the number of home slots and item 1 the bits that a value takes. Each later item is 0 or
+``key << bits | value + 1``, cut to the item's width: an int64 table keeps whole keys, an int32
+table a few check bits. Probing runs forward and never wraps, so it ends even in a damaged table.
+"""
+
+import numpy as np
+
+from ..arrays import Array, frozen
+from .jit import inline
+from .simd import prefetch
+
+_GOLDEN = 0x61C88647
+
+
+def build(keys: Array, values: Array, dtype: str, load: float = 0.5) -> Array:
+    """Equal keys are found in the order in which they are given."""
+    if not len(keys):
+        return frozen(np.zeros(2, dtype))
+    keys = keys.astype(np.int64)
+    capacity = int(len(keys) / load) + 1
+    bits = (int(values.max()) + 1).bit_length()
+    places = np.arange(len(keys))
+    ordered = np.sort(((keys * _GOLDEN & 0xFFFFFFFF) * capacity >> 32) << 32 | places)
+    order = ordered & 0xFFFFFFFF
+    slots = 2 + places + np.maximum.accumulate((ordered >> 32) - places)
+    table = np.zeros(max(2 + capacity, slots[-1] + 1), dtype)
+    table[:2] = capacity, bits
+    table[slots] = (keys[order] << bits | values[order] + 1) & np.iinfo(dtype).max
+    return frozen(table)
+
+
+def entries(table: Array) -> tuple[Array, Array]:
+    """The keys and values of an int64 table."""
+    items, bits = table[2:][table[2:] > 0], int(table[1]) & 31
+    return items >> bits, (items & (1 << bits) - 1) - 1
+
+
+@inline
+def home(table: Array, key: int) -> int:
+    """The slot where the search for a key starts. It is fetched meanwhile."""
+    capacity = table[0] & 0x7FFFFFFF if len(table) > 2 else 0
+    slot: int = 2 + ((key * _GOLDEN & 0xFFFFFFFF) * capacity >> 32)
+    prefetch(table, slot)
+    return slot
+
+
+@inline
+def probe(table: Array, key: int, slot: int, limit: int) -> tuple[int, int]:
+    """The next value below `limit` that may be this key's, or -1; and the slot to go on from."""
+    while slot < len(table) and table[slot] != 0:
+        bits = table[1] & 31
+        value = (table[slot] ^ key << bits) & (1 << 8 * table.itemsize - 1) - 1
+        slot += 1
+        if value >> bits == 0 and 0 < value <= limit:
+            return value - 1, slot
+    return -1, slot

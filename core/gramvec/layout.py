@@ -1,0 +1,117 @@
+"""What a model file holds: its metadata, and its arrays with their types and shapes."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+
+from .arrays import BLOCK, Array, Index, Lexicon, Ngrams, Rows, Words
+from .tokens import Tokenizer
+
+Oov = Literal["ngrams", "spelling"]
+Pooling = Literal["weighted", "fasttext"]
+
+MAX_DIM = 16_384
+MAX_NGRAM = 20  # with MAX_DIM, bounds the scratch space that kernels take from the stack
+
+
+@dataclasses.dataclass(frozen=True)
+class Metadata:
+    tokenizer: Tokenizer
+    minn: int
+    maxn: int
+    buckets: int = 0  # 0 keeps the whole hash as the key
+    oov: Oov = "ngrams"
+    pooling: Pooling = "weighted"
+    origin: dict[str, Any] = dataclasses.field(default_factory=dict)  # how it was made
+    tokens: int = 1  # the sum of the counts
+    reach: float | None = None  # how far the approximate search looks; None is always exact
+
+    def __post_init__(self) -> None:
+        numbers = (self.minn, self.maxn, self.buckets, self.tokens)
+        if not (
+            all(type(number) is int and 0 <= number < 1 << 63 for number in numbers)
+            and max(self.minn, self.maxn) <= MAX_NGRAM
+            and self.tokenizer in get_args(Tokenizer)
+            and self.oov in get_args(Oov)
+            and self.pooling in get_args(Pooling)
+            and isinstance(self.origin, dict)
+            and isinstance(self.reach, float | None)
+        ):
+            raise ValueError("impossible metadata")
+
+
+class Tables(NamedTuple):
+    """A model's arrays. In the file each is named by its path here, as ``lexicon.words.text``."""
+
+    lexicon: Lexicon
+    index: Index
+    letters: Array  # 1 for a word of letters only
+    suggestions: Array  # id of a far commoner near-twin, or -1
+
+
+def flatten(group: Any, path: str = "") -> dict[str, Array]:
+    """The arrays of nested named tuples, by the names that they have in the file."""
+    if isinstance(group, np.ndarray):
+        return {path: group.view(np.float16) if group.dtype == np.uint16 else group}
+    return {
+        name: array
+        for field in getattr(group, "_fields", ())
+        for name, array in flatten(getattr(group, field), f"{path}.{field}".lstrip(".")).items()
+    }
+
+
+def checked(arrays: Mapping[str, Array], name: str, dtype: str, *shape: int | None) -> Array:
+    """An array of the file, if it has this type and shape. None is any length."""
+    found = arrays[name]
+    if (
+        found.dtype != dtype
+        or found.ndim != len(shape)
+        or any(want not in (None, got) for want, got in zip(shape, found.shape, strict=True))
+    ):
+        raise ValueError(f"{name} has the wrong type or shape")
+    return found
+
+
+def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
+    """Group a file's arrays. Kernels rely on these shapes, but on none of the values."""
+
+    def array(name: str, dtype: str, *shape: int | None) -> Array:
+        return checked(arrays, name, dtype, *shape)
+
+    def rows(name: str, length: int | None) -> Rows:
+        stored = arrays[f"{name}.values"].dtype.char
+        values = array(f"{name}.values", stored if stored in "eb" else "f", length, dim)
+        scales = array(f"{name}.scales", "f4", 0 if stored == "f" else len(values))
+        return Rows(values.view(np.uint16) if stored == "e" else values, scales)
+
+    size, dim = arrays["lexicon.vectors.values"].shape
+    if not (size and 0 < dim <= MAX_DIM):
+        raise ValueError("impossible size")
+    words = Words(
+        array("lexicon.words.text", "u1", None),
+        array("lexicon.words.offsets", "u4", size + 1),
+        array("lexicon.words.table", "i4", None),
+        array("lexicon.words.counts", "i8", size),
+    )
+    ngrams = Ngrams(
+        array("lexicon.ngrams.table", "i8", None),
+        rows("lexicon.ngrams.rows", None),
+        metadata.minn,
+        metadata.maxn,
+        metadata.buckets,
+    )
+    spellings = array("lexicon.spellings", "i4", None)
+    clusters, blocks = len(arrays["index.radii"]), len(arrays["index.ids"])
+    index = Index(
+        rows("index.centroids", clusters),
+        array("index.radii", "f4", clusters),
+        array("index.starts", "i4", clusters + 1),
+        array("index.steps", "f4", dim),
+        array("index.codes", "u1", blocks, -(-dim // 4) * 2 * BLOCK),
+        array("index.bounds", "f4", blocks, 2 * BLOCK),
+        array("index.ids", "i4", blocks, BLOCK),
+    )
+    lexicon = Lexicon(words, rows("lexicon.vectors", size), ngrams, spellings, metadata.tokens)
+    return Tables(lexicon, index, array("letters", "u1", size), array("suggestions", "i4", size))

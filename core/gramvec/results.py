@@ -1,0 +1,44 @@
+"""What queries return."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, get_args
+
+from .arrays import Array
+
+Source = Literal["vocabulary", "ngrams", "spelling", "none"]
+SOURCES: tuple[Source, ...] = get_args(Source)
+
+
+class Lookup(NamedTuple):
+    """A word's vector and where it came from."""
+
+    word: str
+    vector: Array | None
+    in_vocab: bool
+    source: Source
+    coverage: float  # share of the word's n-grams that the model knows
+    corrected: str | None = None  # the known word that spelling repair blended in
+    suggestion: str | None = None  # a far commoner near-twin of a rare known word
+
+
+class Neighbor(NamedTuple):
+    word: str
+    score: float
+
+
+class Neighbors(list[Neighbor]):
+    """Best first. `query` is set when the search was for a single word."""
+
+    def __init__(self, found: Iterable[Neighbor], exact: bool, query: Lookup | None = None) -> None:
+        super().__init__(found)
+        self.exact = exact
+        self.query = query
+
+
+class Piece(NamedTuple):
+    """An n-gram's part in a word's vector. The parts add up to 1, less that of a known word's
+    own row."""
+
+    ngram: str
+    known: bool
+    contribution: float
