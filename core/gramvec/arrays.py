@@ -37,12 +37,19 @@ class Words(NamedTuple):
     counts: Array
 
 
-class Ngrams(NamedTuple):
-    table: Array  # key -> row; empty when the key is the row
-    rows: Rows
+class Cut(NamedTuple):
+    """How a word is cut into the keys of its n-grams."""
+
     minn: int
     maxn: int
-    buckets: int
+    buckets: int  # 0 keeps the whole hash as the key
+    repeats: bool  # whether a repeated n-gram counts again
+
+
+class Ngrams(NamedTuple):
+    table: Array  # key -> row, which keys may share; empty when the key is the row
+    rows: Rows
+    cut: Cut
 
 
 class Lexicon(NamedTuple):

@@ -29,15 +29,13 @@ class Contents:
     words: list[str]  # most frequent first
     counts: Array
     vectors: Array  # composed: the mean of a word's own row and its n-grams' rows
-    ngram_keys: Array | None  # of each row; None when the key is the row
+    ngram_keys: vocabulary.Keys | None  # None when the key is the row
     ngram_rows: Array
     contexts: Array | None = None  # for continued training
 
     def ngrams(self, rows: Rows | None = None) -> Ngrams:
-        about = self.metadata
         rows = rows or vocabulary.float_rows(self.ngram_rows)
-        key_table = vocabulary.ngram_table(self.ngram_keys)
-        return Ngrams(key_table, rows, about.minn, about.maxn, about.buckets)
+        return Ngrams(vocabulary.ngram_table(self.ngram_keys), rows, self.metadata.cut)
 
     @classmethod
     def of(cls, model: Model) -> "Contents":
@@ -45,8 +43,7 @@ class Contents:
         rows, keys, contexts = lexicon.ngrams.rows.floats(), None, None
         model.verify()
         if len(lexicon.ngrams.table):
-            found, places = table.entries(lexicon.ngrams.table)
-            keys = found[np.argsort(places)]
+            keys = vocabulary.Keys(*table.entries(lexicon.ngrams.table))
         if "contexts" in arrays:
             contexts = checked(arrays, "contexts", "f4", len(model), model.dim)
         counts, vectors = lexicon.words.counts, lexicon.vectors.floats()
@@ -101,7 +98,8 @@ def _tables(contents: Contents, precision: str) -> tuple[Tables, Metadata]:
     letters = frozen(np.array([letters_only(word) for word in contents.words], np.uint8))
     tables = Tables(lexicon, index, letters, suggestions)
     reach = _tune(tables, contents.words) if vectors.values.size > indexing.EXACT_CELLS else None
-    return tables, dataclasses.replace(contents.metadata, tokens=tokens, reach=reach)
+    keyed = len(contents.ngram_keys.keys if contents.ngram_keys else contents.ngram_rows)
+    return tables, dataclasses.replace(contents.metadata, tokens=tokens, ngrams=keyed, reach=reach)
 
 
 def _has_length(matrix: Array) -> Array:

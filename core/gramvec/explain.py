@@ -5,25 +5,27 @@ from collections.abc import Iterator
 import numpy as np
 
 from . import vocabulary
-from .arrays import Ngrams
+from .arrays import Cut, Ngrams
 from .results import Lookup, Piece
 
 
-def ngram_texts(word: str, minn: int, maxn: int) -> Iterator[str]:
+def ngram_texts(word: str, cut: Cut) -> Iterator[str]:
     """The n-grams whose keys `kernels.keys.ngram_keys` gives, in the same order."""
     marked = f"<{word}>"
     for start in range(len(marked) - 1):
-        for n in range(max(minn, 1 if start else 2), min(maxn, len(marked) - start) + 1):
+        for n in range(max(cut.minn, 1 if start else 2), min(cut.maxn, len(marked) - start) + 1):
             yield marked[start : start + n]
 
 
 def pieces(ngrams: Ngrams, lookup: Lookup) -> list[Piece]:
     """Each n-gram's row, projected on the vector that the rows compose."""
+    own_row = lookup.in_vocab and ngrams.cut.repeats  # svd gives words no row of their own
     rows = vocabulary.ngram_rows([lookup.word.encode()], ngrams).items
     known = rows >= 0
     shares = np.zeros(len(rows))
     if (vector := lookup.vector) is not None:
-        parts = (len(rows) if ngrams.buckets else known.sum()) + lookup.in_vocab
+        parts = (len(rows) if ngrams.cut.buckets else known.sum()) + own_row
         shares[known] = ngrams.rows.floats(rows[known]) @ vector / (parts * vector @ vector)
-    texts = ngram_texts(lookup.word, ngrams.minn, ngrams.maxn)
+    texts = list(ngram_texts(lookup.word, ngrams.cut))
+    texts = texts if ngrams.cut.repeats else list(dict.fromkeys(texts))
     return list(map(Piece, texts, known.tolist(), shares.tolist()))

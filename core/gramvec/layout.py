@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from .arrays import BLOCK, Array, Index, Lexicon, Ngrams, Rows, Words
+from .arrays import BLOCK, Array, Cut, Index, Lexicon, Ngrams, Rows, Words
 from .tokens import Tokenizer
 
 Oov = Literal["ngrams", "spelling"]
@@ -21,25 +21,32 @@ class Metadata:
     tokenizer: Tokenizer
     minn: int
     maxn: int
-    buckets: int = 0  # 0 keeps the whole hash as the key
+    buckets: int = 0
+    repeats: bool = True
     oov: Oov = "ngrams"
     pooling: Pooling = "weighted"
     origin: dict[str, Any] = dataclasses.field(default_factory=dict)  # how it was made
     tokens: int = 1  # the sum of the counts
+    ngrams: int = 0  # keys that have a row
     reach: float | None = None  # how far the approximate search looks; None is always exact
 
     def __post_init__(self) -> None:
-        numbers = (self.minn, self.maxn, self.buckets, self.tokens)
+        numbers = (self.minn, self.maxn, self.buckets, self.tokens, self.ngrams)
         if not (
             all(type(number) is int and 0 <= number < 1 << 63 for number in numbers)
             and max(self.minn, self.maxn) <= MAX_NGRAM
             and self.tokenizer in get_args(Tokenizer)
             and self.oov in get_args(Oov)
             and self.pooling in get_args(Pooling)
+            and isinstance(self.repeats, bool)
             and isinstance(self.origin, dict)
             and isinstance(self.reach, float | None)
         ):
             raise ValueError("impossible metadata")
+
+    @property
+    def cut(self) -> Cut:
+        return Cut(self.minn, self.maxn, self.buckets, self.repeats)
 
 
 class Tables(NamedTuple):
@@ -98,9 +105,7 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
     ngrams = Ngrams(
         array("lexicon.ngrams.table", "i8", None),
         rows("lexicon.ngrams.rows", None),
-        metadata.minn,
-        metadata.maxn,
-        metadata.buckets,
+        metadata.cut,
     )
     spellings = array("lexicon.spellings", "i4", None)
     clusters, blocks = len(arrays["index.radii"]), len(arrays["index.ids"])

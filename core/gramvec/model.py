@@ -15,7 +15,7 @@ from .layout import Metadata, Oov, Pooling, assemble
 from .lines import as_list, text_line, word_line, word_lines
 from .neighbors import NO_FILTERS, Filters, Search, direction
 from .output import PathLike
-from .results import SOURCES, Lookup, Neighbors, Piece
+from .results import SOURCES, Explanation, Lookup, Neighbors
 from .variants import Variants
 
 if TYPE_CHECKING:
@@ -245,14 +245,15 @@ class Model:
                 results.append(Neighbors([], True, Lookup(word, None, False, "none", 0.0)))
         return results
 
-    def explain(self, word: str) -> list[Piece]:
+    def explain(self, word: str, *, oov: Oov | None = None) -> Explanation:
         """A word's n-grams, which of them the model knows, and each one's part in the vector."""
         from .explain import pieces
 
         tokens = word_line(word, self.metadata.tokenizer).decode().split(" ")
         ngrams = self.tables.lexicon.ngrams
         lookups = self.lookups(filter(None, tokens), oov="ngrams")
-        return [piece for lookup in lookups for piece in pieces(ngrams, lookup)]
+        found = [piece for lookup in lookups for piece in pieces(ngrams, lookup)]
+        return Explanation(found, self.lookups([word], oov=oov)[0])
 
     def info(self) -> dict[str, Any]:
         """Facts about the model, ready for JSON."""
@@ -261,7 +262,6 @@ class Model:
         return {
             "fingerprint": self.fingerprint,
             "words": len(self),
-            "ngrams": len(lexicon.ngrams.rows.values),
             "dim": self.dim,
             "precision": precision,
             "bytes": len(self.file.content),

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import numbers
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from .arrays import Array, Sieve, unit
 from .errors import BadInput
 from .layout import Oov
 from .lines import as_list, word_line
+from .options import Range, check_options
 from .results import Lookup, Neighbor, Neighbors
 from .tokens import fold, letters_only
 
@@ -23,21 +24,16 @@ if TYPE_CHECKING:
 class Filters:
     """The keywords of `Model.neighbors`, the flags of its command and the fields of its routes."""
 
-    min_count: Annotated[int, "Only words seen at least this often."] = 0
-    min_score: Annotated[float | None, "Only words with at least this cosine."] = None
+    min_count: Annotated[int, "Only words seen at least this often.", Range(0, 1 << 53)] = 0
+    min_score: Annotated[float | None, "Only words with at least this cosine.", Range(-1, 1)] = None
     prefix: Annotated[str, "Only words that start with this."] = ""
-    exclude: Annotated[Sequence[str], "Words to leave out."] = ()
+    exclude: Annotated[tuple[str, ...], "Words to leave out."] = ()
     letters_only: Annotated[bool, "No words with digits or punctuation."] = False
-    exclude_variants: Annotated[bool, "No other case, punctuation or inflection of the query."] = (
-        False
-    )
+    exclude_variants: Annotated[bool, "No other case or inflection of the query."] = False
     exact: Annotated[bool, "Scan every word, even where the model has an index."] = False
 
     def __post_init__(self) -> None:
-        if not 0 <= self.min_count < 1 << 63:
-            raise BadInput("min_count must be a count: zero or more")
-        if self.min_score is not None and not -1 <= self.min_score <= 1:
-            raise BadInput("min_score is a cosine, so it must be between -1 and 1")
+        check_options(self)
 
 
 NO_FILTERS = Filters()
@@ -65,7 +61,7 @@ class Search:
             raise BadInput(f"k must be a whole number of 1 or more, not {k!r}")
         self._model, self._k, self._filters = model, int(k), filters
         self._own = [self._spelt(word) for word in own]
-        self._banned = {*self._own, *map(self._spelt, as_list(filters.exclude, "exclude"))}
+        self._banned = {*self._own, *map(self._spelt, filters.exclude)}
         self._banned.update(token for word in self._own if " " in word for token in word.split())
         self._prefix = filters.prefix
         if self._prefix:

@@ -1,7 +1,7 @@
 """What queries return."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from .arrays import Array
 
@@ -20,6 +20,17 @@ class Lookup(NamedTuple):
     corrected: str | None = None  # the known word that spelling repair blended in
     suggestion: str | None = None  # a far commoner near-twin of a rare known word
 
+    def as_dict(self, vector: bool = True) -> dict[str, Any]:
+        """As HTTP and `--json` give it."""
+        word, values, in_vocab, source, coverage, corrected, suggestion = self
+        reply: dict[str, Any] = {"word": word, "vector": values} if vector else {"word": word}
+        reply["in_vocab"], reply["source"], reply["coverage"] = in_vocab, source, coverage
+        if corrected:
+            reply["corrected"] = corrected
+        if suggestion:
+            reply["suggestion"] = suggestion
+        return reply
+
 
 class Neighbor(NamedTuple):
     word: str
@@ -34,6 +45,12 @@ class Neighbors(list[Neighbor]):
         self.exact = exact
         self.query = query
 
+    def as_dict(self) -> dict[str, Any]:
+        reply = self.query.as_dict(vector=False) if self.query else {}
+        reply["exact"] = self.exact
+        reply["neighbors"] = [{"word": word, "score": score} for word, score in self]
+        return reply
+
 
 class Piece(NamedTuple):
     """An n-gram's part in a word's vector. The parts add up to 1, less that of a known word's
@@ -42,3 +59,12 @@ class Piece(NamedTuple):
     ngram: str
     known: bool
     contribution: float
+
+
+class Explanation(list[Piece]):
+    def __init__(self, pieces: Iterable[Piece], query: Lookup) -> None:
+        super().__init__(pieces)
+        self.query = query
+
+    def as_dict(self) -> dict[str, Any]:
+        return self.query.as_dict(vector=False) | {"ngrams": [piece._asdict() for piece in self]}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, Ngrams, Rows, Words, frozen
+from .arrays import Array, Cut, Ngrams, Rows, Words, frozen
 from .errors import BadInput
 from .kernels import keys, table
 from .kernels.rows import sum_rows
@@ -31,6 +31,13 @@ class Ragged(NamedTuple):
         return Ragged(self.items[kept], np.concatenate([[0], np.cumsum(kept)])[self.starts])
 
 
+class Keys(NamedTuple):
+    """Keys of n-grams, and the row of each."""
+
+    keys: Array
+    rows: Array
+
+
 def pack(words: Sequence[bytes]) -> Words:
     """Words as kernels read them, without a table or counts."""
     offsets = np.cumsum([0, *(len(word) + 1 for word in words)])
@@ -49,26 +56,38 @@ def searchable(words: Sequence[str], counts: Array) -> Words:
     return packed._replace(table=ids, counts=frozen(counts.astype(np.int64)))
 
 
-def ngram_keys(words: Sequence[bytes], minn: int, maxn: int, buckets: int) -> Ragged:
+def ngram_keys(words: Sequence[bytes], cut: Cut) -> Ragged:
     packed = pack(words)
-    found = np.empty((len(packed.text) + len(words)) * max(0, maxn - minn + 1), np.int64)
+    found = np.empty((len(packed.text) + len(words)) * max(0, cut.maxn - cut.minn + 1), np.int64)
     starts = np.zeros(len(words) + 1, np.int64)
-    keys.all_ngram_keys(packed, minn, maxn, buckets, found, starts)
+    keys.all_ngram_keys(packed, cut, found, starts)
     return Ragged(found[: starts[-1]], starts)
 
 
-def ngram_table(ngram_keys: Array | None) -> Array:
-    """The table that finds each key's place in `ngram_keys`. With None, a key is its own row."""
-    if ngram_keys is None:
+def ngram_table(found: Keys | None) -> Array:
+    """The table that finds each key's row. With None, a key is its own row."""
+    if found is None:
         return frozen(np.empty(0, np.int64))
-    return table.build(ngram_keys, np.arange(len(ngram_keys)), "i8", load=0.6)
+    return table.build(found.keys, found.rows, "i8", load=0.6)
+
+
+def numbered(ngram_keys: Array, cut: Cut) -> Ngrams:
+    """N-grams without values, whose rows are the places of their keys."""
+    table = ngram_table(Keys(ngram_keys, np.arange(len(ngram_keys))))
+    return Ngrams(table, float_rows(np.empty((len(ngram_keys), 0), np.float32)), cut)
+
+
+def key_rows(ngram_keys: Array, ngrams: Ngrams) -> Array:
+    """The row of each key, or -1."""
+    rows = ngram_keys.astype(np.int64)
+    keys.all_rows(ngrams, rows)
+    return rows
 
 
 def ngram_rows(words: Sequence[bytes], ngrams: Ngrams) -> Ragged:
     """The row of each n-gram of each word, or -1."""
-    found = ngram_keys(words, ngrams.minn, ngrams.maxn, ngrams.buckets)
-    keys.all_rows(ngrams, found.items)
-    return found
+    found = ngram_keys(words, ngrams.cut)
+    return Ragged(key_rows(found.items, ngrams), found.starts)
 
 
 def float_rows(matrix: Array) -> Rows:

@@ -6,6 +6,7 @@ distinct chunks, what is known of them goes to disk as a *volume*, and numbering
 """
 
 import hashlib
+import mmap
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -33,13 +34,23 @@ _STEP = 1 << 20
 class Encoded(NamedTuple):
     words: list[str]  # most frequent first
     counts: Array
-    tokens: Array  # word ids, with BREAK after each line; mapped from a file without a name
+    mapping: mmap.mmap  # of a file without a name
     too_long: int  # tokens that were dropped for their length
+
+    @property
+    def tokens(self) -> Array:
+        """Word ids, with BREAK after each line."""
+        return np.frombuffer(self.mapping, np.int32)
 
     def digest(self) -> str:
         digest = hashlib.sha256("\n".join(self.words).encode())
-        digest.update(self.tokens.data)
+        digest.update(self.mapping)
         return digest.hexdigest()
+
+    def release(self) -> None:
+        """Stop counting the tokens in this process's memory."""
+        if hasattr(mmap, "MADV_DONTNEED"):
+            self.mapping.madvise(mmap.MADV_DONTNEED)
 
 
 class _Volume(NamedTuple):
@@ -69,7 +80,7 @@ def encode(
             cells, places = np.unique(volume.keys % len(sketch), return_inverse=True)
             sketch[cells] = np.minimum(255, sketch[cells] + np.bincount(places, volume.counts))
         candidates, too_long = Interner(), 0
-        always = _numbers(candidates, "\n".join(known).encode())
+        always = _numbers(candidates, "\n".join(word for word in known if " " not in word).encode())
         sketch[candidates.keys % len(sketch)] = 255
         counts = np.zeros(candidates.size, np.int64)
         for volume in _volumes(shelf):
@@ -96,9 +107,9 @@ def encode(
                 in_line = _rewrite(stream, volume.length, chunk_words.known(), in_line, file)
             file.write(np.full(int(in_line > 0), BREAK, np.int32).data)
             file.flush()
-            tokens = np.asarray(np.memmap(file, np.int32, "r"))
+            mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     words = str(candidates.text.data, "utf-8").split("\n")
-    return Encoded([words[i] for i in order.tolist()], counts[order], tokens, too_long)
+    return Encoded([words[i] for i in order.tolist()], counts[order], mapping, too_long)
 
 
 def _numbers(interner: Interner, text: bytes | Array) -> Array:

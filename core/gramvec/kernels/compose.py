@@ -23,8 +23,8 @@ def compose(ngrams: Ngrams, word: Array, add: bool, out: Array) -> tuple[int, in
     """
     if len(word) > MAX_BYTES:
         return 0, 0
-    rows = stack((len(word) + 2) * max(0, ngrams.maxn - ngrams.minn + 1), np.int64)
-    total = ngram_keys(word, ngrams.minn, ngrams.maxn, ngrams.buckets, rows)
+    rows = stack((len(word) + 2) * max(0, ngrams.cut.maxn - ngrams.cut.minn + 1), np.int64)
+    total = ngram_keys(word, ngrams.cut, rows)
     keys_to_rows(ngrams, rows, total)
     known = 0
     for i in range(total):
@@ -34,7 +34,7 @@ def compose(ngrams: Ngrams, word: Array, add: bool, out: Array) -> tuple[int, in
         for i in range(known):
             fetch_row(ngrams.rows, rows[i])
         for i in range(known):
-            add_row(ngrams.rows, rows[i], 1 / (total if ngrams.buckets else known), out)
+            add_row(ngrams.rows, rows[i], 1 / (total if ngrams.cut.buckets else known), out)
     return known, total
 
 

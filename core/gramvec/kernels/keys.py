@@ -1,6 +1,6 @@
 """Keys of words and n-grams: fastText's hash, 32-bit FNV-1a over sign-extended UTF-8 bytes."""
 
-from ..arrays import Array, Ngrams, Words
+from ..arrays import Array, Cut, Ngrams, Words
 from .jit import inline, kernel, macro
 from .simd import span
 from .table import home, probe
@@ -22,23 +22,31 @@ def word_key(word: Array) -> int:
 
 
 @inline
-def ngram_keys(word: Array, minn: int, maxn: int, buckets: int, keys: Array) -> int:
+def _among(keys: Array, key: int) -> bool:
+    found = False
+    for i in range(len(keys)):
+        found |= keys[i] == key
+    return found
+
+
+@inline
+def ngram_keys(word: Array, cut: Cut, keys: Array) -> int:
     """Write the keys of the n-grams of ``<word>`` in fastText's order, and count them."""
     count, end = 0, len(word)
     for start in range(-1, end):  # -1 is "<" and `end` is ">"
         if start >= 0 and word[start] & 0xC0 == 0x80:
             continue
         key, i = SEED, start
-        for n in range(1, maxn + 1):
+        for n in range(1, cut.maxn + 1):
             while True:
                 byte = 60 if i < 0 else 62 if i == end else (word[i] ^ 128) - 128
                 key = mix(key, byte)
                 i += 1
                 if i >= end or word[i] & 0xC0 != 0x80:
                     break
-            if n >= minn and (n > 1 or start >= 0):  # "<" alone is no n-gram
-                keys[count] = key % buckets if buckets else key
-                count += 1
+            if n >= cut.minn and (n > 1 or start >= 0):  # "<" alone is no n-gram
+                keys[count] = key % cut.buckets if cut.buckets else key
+                count += cut.repeats or not _among(keys[:count], keys[count])
             if i > end:
                 break
     return count
@@ -93,11 +101,9 @@ def all_word_keys(words: Words, keys: Array) -> None:
 
 
 @kernel
-def all_ngram_keys(
-    words: Words, minn: int, maxn: int, buckets: int, keys: Array, starts: Array
-) -> None:
+def all_ngram_keys(words: Words, cut: Cut, keys: Array, starts: Array) -> None:
     for i in range(len(starts) - 1):
-        count = ngram_keys(word_at(words, i), minn, maxn, buckets, keys[starts[i] :])
+        count = ngram_keys(word_at(words, i), cut, keys[starts[i] :])
         starts[i + 1] = starts[i] + count
 
 

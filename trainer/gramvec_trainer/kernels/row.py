@@ -12,11 +12,12 @@ from llvmlite import ir
 from numba import extending, types
 
 from gramvec.arrays import Array
-from gramvec.kernels.jit import FASTMATH, intrinsic
+from gramvec.kernels.jit import intrinsic
 from gramvec.kernels.simd import F32, I32, call, data, emit_prefetch, splat
 
 LINE = 16  # floats in a cache line
 HALF = LINE // 2
+BATCH = 4  # rows that `dots` and `trades` take at once
 
 Row = Any
 
@@ -131,27 +132,6 @@ def axpy(_: Any, a: Any, x: Any, y: Any) -> Any:
 
 
 @intrinsic
-def trade(_: Any, matrix: Any, index: Any, a: Any, source: Any, b: Any, y: Any) -> Any:
-    """With `v` the row at `index`: ``v += a * source[0]``, and return ``b * old v + y``.
-
-    It goes a vector at a time, with `source` in memory, because AVX2 has registers for one row.
-    """
-
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        addresses = _addresses(context, builder, matrix, *arguments[:2])
-        sources = _addresses(context, builder, source, arguments[3], I32(0))
-        sums = []
-        for address, x, total in zip(addresses, sources, _split(builder, arguments[5]), strict=True):
-            v = builder.load(address, align=64)
-            sums.append(_multiply_add(builder, arguments[4], v, total))
-            moved = _multiply_add(builder, arguments[2], builder.load(x, align=64), v)
-            builder.store(moved, address, align=64)
-        return _join(builder, sums)
-
-    return y(matrix, types.intp, types.float32, source, types.float32, y), emit
-
-
-@intrinsic
 def add(_: Any, matrix: Any, index: Any, a: Any, x: Any) -> Any:
     """``matrix[index] += a * x``"""
 
@@ -164,20 +144,70 @@ def add(_: Any, matrix: Any, index: Any, a: Any, x: Any) -> Any:
     return types.void(matrix, types.intp, types.float32, x), emit
 
 
-@intrinsic
-def dot(_: Any, x: Any, y: Any) -> Any:
-    def emit(_context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        totals: dict[int, Any] = {}  # by width
-        for a, b in zip(*(_split(builder, row) for row in arguments), strict=True):
-            total = totals.get(a.type.count)
-            totals[a.type.count] = (
-                builder.fmul(a, b) if total is None else _multiply_add(builder, a, b, total)
-            )
-        total = totals.get(HALF, ir.VectorType(F32, HALF)([-0.0] * HALF))
-        for start in range(0, LINE * (LINE in totals), HALF):
-            lanes = ir.VectorType(I32, HALF)(list(range(start, start + HALF)))
-            total = builder.fadd(total, builder.shuffle_vector(totals[LINE], totals[LINE], lanes))
-        name = f"llvm.vector.reduce.fadd.v{HALF}f32"
-        return call(builder, name, F32, F32(-0.0), total, fastmath=FASTMATH)
+def _batch(context: Any, builder: Any, signature: Any, arguments: Any) -> list[list[Any]]:
+    """The vectors' addresses in the rows ``targets[at:at + BATCH]`` of the matrix."""
+    matrix, targets, at = arguments[:3]
+    first = builder.gep(data(context, builder, signature.args[1], targets), [at])
+    rows = [builder.zext(builder.load(builder.gep(first, [I32(i)])), at.type) for i in range(BATCH)]
+    return [_addresses(context, builder, signature.args[0], matrix, row) for row in rows]
 
-    return types.float32(x, y), emit
+
+def _halve(builder: Any, a: Any, b: Any, run: int) -> Any:
+    """Add each run of lanes of `a` and `b`, joined, to the next run."""
+    lanes = range(2 * a.type.count)
+    picks = ([i for i in lanes if i // run % 2 == side] for side in (0, 1))
+    masks = (ir.VectorType(I32, a.type.count)(pick) for pick in picks)
+    return builder.fadd(*(builder.shuffle_vector(a, b, mask) for mask in masks))
+
+
+@intrinsic
+def dots(_: Any, matrix: Any, targets: Any, at: Any, hidden: Any, out: Any) -> Any:
+    """``out[t] = matrix[targets[t]] · hidden[0]`` for BATCH places `t` from `at` on.
+
+    One dot product is a chain of additions that each wait for the last. Four keep the CPU busy.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        rows = _batch(context, builder, signature, arguments)
+        totals = [ir.VectorType(F32, _row_of(matrix).lanes[0])(None)] * BATCH
+        for j, address in enumerate(_addresses(context, builder, hidden, arguments[3], I32(0))):
+            h = builder.load(address, align=32)
+            for i in range(BATCH):
+                total = _narrow(builder, totals[i], h.type.count)
+                totals[i] = _multiply_add(builder, h, builder.load(rows[i][j], align=32), total)
+        a, b, c, d = (_narrow(builder, total, HALF) for total in totals)
+        pairs = _halve(builder, _halve(builder, a, c, 4), _halve(builder, b, d, 4), 2)
+        sums = _halve(builder, pairs, pairs, 1)
+        four = builder.shuffle_vector(sums, sums, ir.VectorType(I32, BATCH)([0, 2, 1, 3]))
+        place = builder.gep(data(context, builder, out, arguments[4]), [arguments[2]])
+        builder.store(four, builder.bitcast(place, four.type.as_pointer()), align=4)
+
+    return types.void(matrix, targets, types.intp, hidden, out), emit
+
+
+def _narrow(builder: Any, vector: Any, lanes: int) -> Any:
+    if vector.type.count == lanes:
+        return vector
+    halves = (ir.VectorType(I32, lanes)(list(range(i, i + lanes))) for i in (0, lanes))
+    return builder.fadd(*(builder.shuffle_vector(vector, vector, half) for half in halves))
+
+
+@intrinsic
+def trades(_: Any, matrix: Any, targets: Any, at: Any, hidden: Any, a: Any, b: Any) -> Any:
+    """With ``v = matrix[targets[t]]``, for BATCH places `t` from `at` on:
+    ``hidden[1] += a[t] * v``, then ``v += b[t] * hidden[0]``."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        rows = _batch(context, builder, signature, arguments)
+        firsts = (builder.gep(data(context, builder, a, x), [arguments[2]]) for x in arguments[4:])
+        takes, gives = ([builder.load(builder.gep(x, [I32(i)])) for i in range(BATCH)] for x in firsts)
+        hs, gs = (_addresses(context, builder, hidden, arguments[3], I32(i)) for i in (0, 1))
+        for j in range(len(hs)):
+            h, g = builder.load(hs[j], align=32), builder.load(gs[j], align=32)
+            for i in range(BATCH):
+                v = builder.load(rows[i][j], align=32)
+                g = _multiply_add(builder, takes[i], v, g)
+                builder.store(_multiply_add(builder, gives[i], h, v), rows[i][j], align=32)
+            builder.store(g, gs[j], align=32)
+
+    return types.void(matrix, targets, types.intp, hidden, a, b), emit

@@ -12,19 +12,26 @@ from gramvec.arrays import Array
 from gramvec.kernels.jit import inline, kernel
 from gramvec.kernels.simd import prefetch
 
+from .row import BATCH
+
 BREAK = -1  # ends a line in encoded text
 MAX_LINE = 1000  # tokens; the encoder breaks longer lines
 SPAN = 64  # a span of the text owns the lines that start in it; spans are what is shuffled
 
 
 class Sampler(NamedTuple):
-    keep: Array  # the chance that subsampling keeps each word
-    noise: Array  # word ids in proportion to count ** power, shuffled; read in order
+    noise: Array  # word ids in proportion to count ** power, shuffled
     window: int
     negatives: int  # for each positive target
     drawn: float  # negatives really drawn for each positive target; they are weighted up
-    pool: int
-    fresh: int
+    pool: int  # a word takes its negatives from this many places of `noise`...
+    fresh: int  # ...which slide on by this many for the next word
+
+
+class Spans(NamedTuple):
+    first: int
+    stride: int
+    number: int
 
 
 class Chunk(NamedTuple):
@@ -34,7 +41,6 @@ class Chunk(NamedTuple):
     seed: int
     first_lr: float
     last_lr: float
-    stop: Array  # becomes non-zero when the run is to end; never written otherwise
 
 
 @inline
@@ -47,12 +53,15 @@ def draw(seed: int, place: int) -> int:
 
 
 @kernel
-def gather(tokens: Array, spans: Array, keep: Array, seed: int, text: Array) -> int:
+def gather(tokens: Array, spans: Spans, keep: Array, seed: int, text: Array) -> int:
     """Copy the spans' lines, subsampled, with a break on each side of each. Returns the length."""
     text[0], length = BREAK, 1
-    for s in range(len(spans)):
-        prefetch(tokens, spans[min(s + 2, len(spans) - 1)] * SPAN)
-        i, end = spans[s] * SPAN, min((spans[s] + 1) * SPAN, len(tokens))
+    span, total = spans.first, (len(tokens) + SPAN - 1) // SPAN
+    for _ in range(spans.number):
+        i, end = span * SPAN, min((span + 1) * SPAN, len(tokens))
+        span = (span + spans.stride) % total
+        for line in range(-1, 8):
+            prefetch(tokens, span * SPAN + 16 * line)
         while 0 < i < end and tokens[i - 1] != BREAK:
             i += 1
         while i < end:
@@ -78,5 +87,19 @@ def window(chunk: Chunk, sampler: Sampler, centre: int) -> tuple[int, int]:
 
 
 @inline
-def learning_rate(chunk: Chunk, done: float) -> float:
-    return chunk.first_lr + (chunk.last_lr - chunk.first_lr) * done
+def pool_start(chunk: Chunk, sampler: Sampler, centre: int) -> int:
+    """Where in `noise` a place's pool of negatives begins. Its rows are mostly in cache already."""
+    room = len(sampler.noise) - sampler.pool - 3 * sampler.fresh
+    return np.uint32(draw(chunk.seed, -1) + centre * sampler.fresh) % np.uint32(room)  # type: ignore[return-value]
+
+
+@inline
+def add_negatives(chunk: Chunk, sampler: Sampler, centre: int, targets: Array, positives: int) -> int:
+    """Put negatives after the positive targets, and count them all: a multiple of BATCH."""
+    count = max(int(positives * (1 + sampler.drawn) + BATCH / 2), positives + BATCH) // BATCH * BATCH
+    negatives = count - positives
+    start = pool_start(chunk, sampler, centre)
+    start += draw(chunk.seed + 3, centre) * (sampler.pool - negatives + 1) >> 31
+    for i in range(negatives):
+        targets[positives + i] = sampler.noise[np.uint64(start + i)]
+    return count

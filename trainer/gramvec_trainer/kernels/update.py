@@ -6,6 +6,10 @@ With `h` the mean of a word's rows and `v` the context rows, a step raises
 
 Every row has its own multiple of the learning rate (see rates.py). With all of them 1, and one
 positive target, this is fastText's update. Threads share the matrix and take no locks.
+
+A gradient moves a word's mean by a known multiple of itself. So a frequent word is *lazy*: it keeps
+its mean in one row and steps that. Now and then it *settles*: it passes on to its rows how far the
+mean has moved, and composes the mean afresh.
 """
 
 import math
@@ -14,24 +18,51 @@ from typing import NamedTuple
 import numpy as np
 
 from gramvec.arrays import Array
-from gramvec.kernels.jit import inline
+from gramvec.kernels.jit import inline, kernel, macro
 
-from .row import Row, add, axpy, dot, fetch, load, store, trade, zeros
+from .row import BATCH, Row, add, axpy, dots, fetch, load, store, trades, zeros
+from .sampling import Chunk, Sampler, draw
 
 _LIMIT, _STEPS = 8, 64
 _SIGMOID = 1 / (1 + np.exp(-np.arange(-_LIMIT * _STEPS, _LIMIT * _STEPS + 1) / _STEPS))
 _SIGMOID = _SIGMOID.astype(np.float32)
 
 
+LOSS_EVERY = 64  # places; the loss is only sampled
+
+WORD = np.dtype(
+    [
+        ("start", "u4"),  # the word's rows are members[start:end]
+        ("end", "u4"),
+        ("share", "f4"),  # the mean is this times their sum
+        ("gain", "f4"),  # and moves by this times a gradient
+        ("settling", "u4"),  # for a lazy word, the chance of settling, out of 2**31
+    ],
+    align=True,
+)
+
+
 class Network(NamedTuple):
-    rows: Array  # context rows by word id, then the words' own rows, n-gram rows, and the means
+    rows: Array  # a word's context row is at its id
     context_rates: Array
-    starts: Array  # word w is composed of members[starts[w]:starts[w + 1]]
+    words: Array  # of WORD
     members: Array
     member_rates: Array
-    gains: Array
-    settling: Array
-    means: int
+    lazy: int  # words with an id below this are lazy
+    means: int  # from this row on: each lazy word's mean, and that mean when it last settled
+
+
+class Step(NamedTuple):
+    lr: np.float32
+    negatives: int  # how many the drawn negatives stand for, for each positive target
+    measured: bool
+    scratch: Array  # two floats for each target
+
+
+@macro
+def step_at(chunk: Chunk, sampler: Sampler, centre: int, scratch: Array) -> Step:
+    lr = chunk.first_lr + (chunk.last_lr - chunk.first_lr) * (centre / len(chunk.text))
+    return Step(np.float32(lr), sampler.negatives, centre % LOSS_EVERY == 1, scratch)
 
 
 @inline
@@ -45,32 +76,38 @@ def sigmoid(x: float) -> np.float32:
 @inline
 def compose(network: Network, word: int) -> Row:
     """The mean of a word's rows."""
-    start, end = network.starts[word], network.starts[word + 1]
-    share, h = np.float32(1 / (end - start)), zeros(network.rows)
-    for i in range(np.uint64(start), np.uint64(end)):
-        h = axpy(share, load(network.rows, network.members[i]), h)
+    about, h = network.words[word], zeros(network.rows)
+    for i in range(about.start, about.end):
+        h = axpy(about.share, load(network.rows, network.members[i]), h)
     return h
 
 
 @inline
 def spread(network: Network, word: int, gradient: Row) -> None:
     """Give every row of a word the whole gradient."""
-    for i in range(np.uint64(network.starts[word]), np.uint64(network.starts[word + 1])):
+    for i in range(network.words[word].start, network.words[word].end):
         add(network.rows, network.members[i], network.member_rates[i], gradient)
 
 
 @inline
+def settles(network: Network, chunk: Chunk, place: int) -> bool:
+    """Whether the word at this place touches its own rows."""
+    word = chunk.text[place]
+    return bool(word >= network.lazy or draw(chunk.seed + 2, place) < network.words[word].settling)
+
+
+@inline
 def read(network: Network, word: int, settle: bool) -> Row:
+    """A word's mean."""
     rows, mean = network.rows, network.means + 2 * word
-    lazy = word < len(network.settling)
-    if lazy:
+    if word < network.lazy:
         h = load(rows, mean)
         if not settle:
             return h
         moved = axpy(-1.0, load(rows, mean + 1), h)
-        spread(network, word, axpy(1 / max(network.gains[word], 1e-9), moved, zeros(rows)))
+        spread(network, word, axpy(1 / max(network.words[word].gain, 1e-9), moved, zeros(rows)))
     h = compose(network, word)
-    if lazy:
+    if word < network.lazy:
         store(rows, mean, h)
         store(rows, mean + 1, h)
     return h
@@ -78,50 +115,49 @@ def read(network: Network, word: int, settle: bool) -> Row:
 
 @inline
 def write(network: Network, word: int, gradient: Row) -> None:
-    if word < len(network.settling):
-        add(network.rows, network.means + 2 * word, network.gains[word], gradient)
+    if word < network.lazy:
+        add(network.rows, network.means + 2 * word, network.words[word].gain, gradient)
     else:
         spread(network, word, gradient)
 
 
+@kernel
+def compose_all(network: Network, vectors: Array) -> None:
+    """Settle every lazy word, then write every word's mean."""
+    for i in range(network.lazy + len(vectors)):
+        word = i if i < network.lazy else i - network.lazy
+        store(vectors, word, read(network, word, True))
+
+
 @inline
 def contrast(
-    network: Network,
-    hidden: Array,
-    targets: Array,
-    positives: int,
-    weight: float,
-    lr: float,
-    steps: Array,
-    ahead: Array,
-) -> Row:
-    """Step the context rows of the targets, positives first, and return the step for `h`.
+    network: Network, hidden: Array, targets: Array, positives: int, step: Step, ahead: Array
+) -> tuple[Row, float]:
+    """Step the context rows of the targets, positives first, against ``h = hidden[0]``.
 
-    The rows `ahead` are fetched one at a time, so that memory works while the arithmetic does.
+    Returns the step for `h`, and the loss for each positive target if it is measured. The rows
+    `ahead` are fetched a few at a time, so that memory works while the arithmetic does.
     """
-    rows, count, h = network.rows, len(targets), load(hidden, 0)
+    rows, count, fetched, loss = network.rows, len(targets), 0, 0.0
+    scores, moves = step.scratch, step.scratch[count:]
+    for t in range(0, count, BATCH):
+        dots(rows, targets, t, hidden, scores)
+        while fetched * 3 * count < (t + BATCH) * len(ahead):
+            fetch(rows, ahead[fetched])
+            fetched += 1
+    weight = np.float32(step.negatives * positives / (count - positives))
+    if step.measured:
+        for t in range(count):
+            x = -scores[t] if t < positives else scores[t]
+            loss += (max(x, 0) + math.log1p(math.exp(-abs(x)))) * (1 if t < positives else weight)
     for t in range(count):
-        steps[t] = dot(h, load(rows, targets[t]))
-    for t in range(positives):
-        steps[t] = np.float32(lr) * (np.float32(1) - sigmoid(steps[t]))
-    for t in range(np.uint64(positives), np.uint64(count)):
-        steps[t] = np.float32(-lr * weight) * sigmoid(steps[t])
-    gradient = zeros(rows)
-    for t in range(count):
-        rate = network.context_rates[targets[t]]
-        gradient = trade(rows, targets[t], steps[t] * rate, hidden, steps[t], gradient)
-        if t < len(ahead):
-            fetch(rows, ahead[t])
-    for i in range(count, len(ahead)):
-        fetch(rows, ahead[i])
-    return gradient
-
-
-@inline
-def loss(network: Network, hidden: Array, targets: Array, positives: int, weight: float) -> float:
-    """Minus the objective, for each positive target."""
-    total = 0.0
-    for t in range(len(targets)):
-        x = dot(load(hidden, 0), load(network.rows, targets[t])) * (-1 if t < positives else 1)
-        total += (max(x, 0.0) + math.log1p(math.exp(-abs(x)))) * (1.0 if t < positives else weight)
-    return total / positives
+        label, scale = np.float32(t < positives), step.lr if t < positives else step.lr * weight
+        scores[t] = scale * (label - sigmoid(scores[t]))
+        moves[t] = scores[t] * network.context_rates[targets[t]]
+    store(hidden, 1, zeros(rows))
+    for t in range(0, count, BATCH):
+        trades(rows, targets, t, hidden, scores, moves)
+        while fetched * 3 * count < (count + 2 * (t + BATCH)) * len(ahead):
+            fetch(rows, ahead[fetched])
+            fetched += 1
+    return load(hidden, 1), loss / positives

@@ -1,0 +1,145 @@
+"""Commands that ask a model something."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..errors import NoVector
+from ..layout import Oov
+from ..model import load
+from ..neighbors import Filters
+from ..results import Lookup
+from .flags import (
+    encoding_flag,
+    flags,
+    given,
+    json_flag,
+    model_flag,
+    oov_flag,
+    print_facts,
+    print_json,
+)
+
+
+def _mention_spelling(lookup: Lookup | None) -> None:
+    if lookup and lookup.corrected:
+        click.echo(f"{lookup.word!r} is read as a misspelling of {lookup.corrected!r}", err=True)
+    if lookup and lookup.suggestion:
+        click.echo(f"{lookup.word!r} may be a misspelling of {lookup.suggestion!r}", err=True)
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True, metavar="WORD...")
+@model_flag
+@oov_flag
+@click.option("--normalize", is_flag=True, help="Scale to length 1.")
+@json_flag
+def vector(words: list[str], model: Path | None, as_json: bool, **options: Any) -> None:
+    """Print each word's vector, a line each. Fails if a word has none."""
+    lookups = load(model).lookups(words, **options)
+    for lookup in lookups:
+        if as_json:
+            print_json(lookup.as_dict())
+        elif lookup.vector is not None:
+            _mention_spelling(lookup)
+            click.echo(" ".join([lookup.word, *map(str, lookup.vector)]))
+    for lookup in lookups:
+        if lookup.vector is None:
+            raise NoVector(lookup.word)
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(number) for number in text.strip("[] \n").replace(",", " ").split()]
+
+
+@click.command()
+@click.argument("word", required=False)
+@model_flag
+@click.option("-k", "--k", default=10, show_default=True, help="How many.")
+@click.option("--positive", multiple=True, help="A word to add. May be repeated.")
+@click.option("--negative", multiple=True, help="A word to subtract. May be repeated.")
+@click.option("--text", help="Search by a text.")
+@click.option("--vector", type=_numbers, metavar="NUMBERS", help="Search by a vector.")
+@click.option("--among", multiple=True, help="A candidate to rank. May be repeated.")
+@oov_flag
+@flags(Filters)
+@json_flag
+def neighbors(model: Path | None, as_json: bool, **query: Any) -> None:
+    """Print the words nearest to a word, an analogy, a text or a vector."""
+    found = load(model).neighbors(**given(query))
+    if as_json:
+        print_json(found.as_dict())
+        return
+    _mention_spelling(found.query)
+    for word, score in found:
+        click.echo(f"{word}\t{score:.4f}")
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@model_flag
+@oov_flag
+@json_flag
+def similarity(a: str, b: str, model: Path | None, oov: Oov | None, as_json: bool) -> None:
+    """Print the cosine of two words."""
+    cosine = load(model).similarity(a, b, oov=oov)
+    if as_json:
+        print_json({"similarity": cosine})
+    else:
+        click.echo(f"{cosine:.4f}")
+
+
+@click.command()
+@click.argument("word")
+@model_flag
+@json_flag
+def explain(word: str, model: Path | None, as_json: bool) -> None:
+    """Print a word's n-grams and each one's part in its vector."""
+    found = load(model).explain(word)
+    if as_json:
+        print_json(found.as_dict())
+        return
+    _mention_spelling(found.query)
+    for ngram, known, contribution in found:
+        click.echo(f"{ngram}\t{contribution:.4f}" if known else f"{ngram}\tunknown")
+
+
+@click.command()
+@model_flag
+@click.option("--verify", is_flag=True, help="Check the content against the fingerprint.")
+@json_flag
+def info(model: Path | None, verify: bool, as_json: bool) -> None:
+    """Print facts about a model."""
+    opened = load(model)
+    if verify:
+        opened.verify()
+    print_facts(opened.info() | ({"verified": True} if verify else {}), as_json)
+
+
+@click.command("eval")
+@click.argument("files", nargs=-1, required=True, type=Path, metavar="FILE...")
+@model_flag
+@oov_flag
+@encoding_flag
+@json_flag
+def evaluate(files: list[Path], model: Path | None, as_json: bool, **options: Any) -> None:
+    """Score a model on files of word pairs, analogies and misspellings."""
+    from .. import evaluation
+
+    opened = load(model)
+    reports = [evaluation.evaluate(opened, file, **options) for file in files]
+    if as_json:
+        print_json(reports)
+        return
+    width = max(len(file.name) for file in files)
+    click.echo(f"{'':{width}}   items  score  coverage  unseen items  unseen score")
+    for file, report in zip(files, reports, strict=True):
+        shown = {name: "-" if value is None else value for name, value in report.items()}
+        line = "{items:8,} {score:>6} {coverage:9.1%} {unseen_items:13,} {unseen_score:>13}"
+        line += "  (semantic {semantic}, syntactic {syntactic})" * ("semantic" in report)
+        click.echo(f"{file.name:{width}}{line.format(**shown)}")
+
+
+COMMANDS = [vector, neighbors, similarity, explain, info, evaluate]

@@ -1,0 +1,128 @@
+"""Going on from an older model: starting from its rows, and joining it to what was learnt."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from gramvec import vocabulary
+from gramvec.arrays import Array, slices, unit
+from gramvec.contents import Contents
+from gramvec.errors import BadInput
+from gramvec.vocabulary import Keys, Ragged
+
+from .encoding import Encoded
+from .network import Weights
+from .rates import Rates
+from .subwords import Subwords
+
+
+def inherited(base: Contents, given: dict[str, Any]) -> dict[str, Any]:
+    """The options, with those that the base model fixes."""
+    about = base.metadata
+    if given.get("method") == "svd" or not about.repeats:
+        raise BadInput("--from works by gradient descent: neither model may be made by svd")
+    fixed = {name: getattr(about, name) for name in ("tokenizer", "minn", "maxn", "buckets")}
+    for name, value in (fixed := fixed | {"dim": base.vectors.shape[1]}).items():
+        if given.get(name, value) != value:
+            raise BadInput(f"the model of --from has {name} {value}, so it cannot be {given[name]}")
+    method = about.origin.get("method")
+    return ({"method": method} if method == "cbow" else {}) | given | fixed
+
+
+class Growth:
+    def __init__(self, base: Contents, text: Encoded, subwords: Subwords, freeze: bool) -> None:
+        self._base, self._text, self._subwords, self._freeze = base, text, subwords, freeze
+        places = {word: i for i, word in enumerate(base.words)}
+        self._ids = np.array([places.get(word, -1) for word in text.words])
+        self._old = self._ids >= 0
+        self._rows = vocabulary.key_rows(subwords.keys, base.ngrams())
+
+    def rates(self, fresh: Rates) -> Rates:
+        """Slow each row to the share of its evidence that is new."""
+        base, subwords, counts = self._base, self._subwords, self._text.counts
+        word_shares = counts / (counts + np.where(self._old, base.counts[self._ids], 0))
+        new, old = self._evidence(self._text.words, counts), self._evidence(base.words, base.counts)
+        key_shares = np.where(self._rows >= 0, new / (new + old), 1)
+        context_shares = word_shares if base.contexts is not None else 1
+        if self._freeze:
+            word_shares, key_shares = ~self._old, self._rows < 0
+        # A word's own row learns what its slowed n-grams no longer do.
+        withheld = np.bincount(subwords.groups, fresh.ngrams * (1 - key_shares), subwords.group_count)
+        own = fresh.own + np.add.reduceat(withheld[subwords.members.items], subwords.members.starts[:-1])
+        return Rates(
+            fresh.contexts * context_shares, fresh.words * word_shares, own, fresh.ngrams * key_shares
+        )
+
+    def _evidence(self, words: list[str], counts: Array) -> Array:
+        """How often each of the run's keys occurs in these words."""
+        keys = self._subwords.keys
+        ngrams, totals = vocabulary.numbered(keys, self._base.metadata.cut), np.zeros(len(keys))
+        for part in slices(len(words), 32):
+            found = vocabulary.ngram_rows([word.encode() for word in words[part]], ngrams).known()
+            totals += np.bincount(found.items, counts[part][found.owners()], len(keys))
+        return totals
+
+    def start(self, weights: Weights) -> None:
+        """Give the old words their old vectors, and the old n-grams their old rows."""
+        base, subwords, old = self._base, self._subwords, np.flatnonzero(self._old)
+        sizes = np.bincount(subwords.groups, minlength=subwords.group_count)
+        by_group = Ragged(self._rows[np.argsort(subwords.groups)], np.append(0, sizes.cumsum()))
+        weights.groups[:] = vocabulary.sums(vocabulary.float_rows(base.ngram_rows), by_group)
+        missing = base.vectors[self._ids[old]] - weights.vectors()[old]
+        weights.groups[old] += subwords.sizes[old, None] * missing
+        if base.contexts is not None:
+            weights.contexts[old] = base.contexts[self._ids[old]]
+        weights.vectors()
+        self._first_groups = weights.groups.copy()
+
+    def finish(self, weights: Weights) -> Contents:
+        """Old words that the new text lacks keep their vectors."""
+        base, text, old = self._base, self._text, self._old
+        places = np.where(old, self._ids, len(base.words) + np.cumsum(~old) - 1)
+        words = base.words + [word for word, known in zip(text.words, old, strict=True) if not known]
+        counts = np.pad(base.counts, (0, len(words) - len(base.words)))
+        counts[places] += text.counts
+        order = np.argsort(-counts, kind="stable")
+        ranks = np.argsort(order)
+
+        def merged(before: Array | None, learnt: Array, changed: Any) -> Array:
+            matrix = np.zeros((len(words), learnt.shape[1]), np.float32)
+            matrix[ranks[: len(base.words)]] = 0 if before is None else before
+            matrix[ranks[places[changed]]] = learnt[changed]
+            return matrix
+
+        vectors = merged(base.vectors, weights.vectors(), ~old if self._freeze else ...)
+        before = self._ids[old & base.vectors[self._ids].any(axis=1)]
+        cosines = np.einsum("ij,ij->i", unit(base.vectors[before]), unit(vectors[ranks[before]]))
+        growth = {"new_words": int((~old).sum()), "old_words_seen": len(before)}
+        if len(before):
+            growth |= {
+                f"{name}_cosine_to_old": round(float(value), 4)  # type: ignore[misc]
+                for name, value in (("mean", cosines.mean()), ("least", cosines.min()))
+            }
+        return Contents(
+            dataclasses.replace(base.metadata, origin={"growth": growth}),
+            [words[i] for i in order.tolist()],
+            counts[order],
+            vectors,
+            *self._ngrams(weights),
+            merged(base.contexts, weights.contexts, ...),
+        )
+
+    def _ngrams(self, weights: Weights) -> tuple[Keys | None, Array]:
+        base, subwords, known = self._base, self._subwords, self._rows >= 0
+        learnt = (weights.groups - self._first_groups)[subwords.groups]
+        learnt *= weights.shares[:, None]
+        learnt[known] += base.ngram_rows[self._rows[known]]
+        if base.ngram_keys is None:
+            rows = np.array(base.ngram_rows)
+            rows[subwords.keys[known]] = learnt[known]
+            return None, rows
+        untouched = ~np.isin(base.ngram_keys.keys, subwords.keys)
+        kept, places = np.unique(base.ngram_keys.rows[untouched], return_inverse=True)
+        keys = Keys(
+            np.append(base.ngram_keys.keys[untouched], subwords.keys),
+            np.append(places, len(kept) + np.arange(len(learnt))),
+        )
+        return keys, np.concatenate([base.ngram_rows[kept], learnt])

@@ -1,0 +1,49 @@
+"""Knowing which rows the next steps need, so that they arrive from memory in time."""
+
+from gramvec.arrays import Array
+from gramvec.kernels.jit import inline
+from gramvec.kernels.simd import prefetch
+
+from .sampling import BREAK, Chunk, Sampler, pool_start
+from .update import Network, settles
+
+MAX_MEMBERS = 64
+ROOM = MAX_MEMBERS + 3  # with the sampler's `fresh`, the most rows that `look_ahead` lists
+
+
+@inline
+def look_ahead(
+    network: Network, sampler: Sampler, chunk: Chunk, centre: int, lead: int, ahead: Array
+) -> int:
+    """List the rows of the word `lead` places on, and the context rows that are about to be new.
+
+    The tables that lead to the rows of later words are fetched on the way.
+    """
+    text, end, count = chunk.text, len(chunk.text) - 1, 0
+    word = text[min(centre + lead + 12, end)]
+    prefetch(network.words, word)
+    prefetch(network.context_rates, word)
+    word = text[min(centre + lead + 4, end)]
+    if word != BREAK:
+        for line in range(2):
+            prefetch(network.members, network.words[word].start + 16 * line)
+            prefetch(network.member_rates, network.words[word].start + 16 * line)
+
+    place = min(centre + lead, end)
+    word = text[place]
+    if word != BREAK:
+        settle = settles(network, chunk, place)
+        if word < network.lazy:
+            ahead[0], ahead[1] = network.means + 2 * word, network.means + 2 * word + 1
+            count = 1 + settle
+        if settle:
+            about = network.words[word]
+            for i in range(about.start, min(about.end, about.start + MAX_MEMBERS)):
+                ahead[count] = network.members[i]
+                count += 1
+    ahead[count] = max(0, text[min(centre + sampler.window + 1, end)])
+    start = pool_start(chunk, sampler, centre) + sampler.pool
+    for i in range(sampler.fresh):
+        ahead[count + 1 + i] = sampler.noise[start + i]
+        prefetch(network.context_rates, sampler.noise[start + i])
+    return count + 1 + sampler.fresh

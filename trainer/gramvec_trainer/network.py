@@ -1,0 +1,58 @@
+"""Laying out the rows that gradient descent trains, and reading vectors back from them."""
+
+import numpy as np
+
+from gramvec.arrays import Array, slices
+
+from .kernels.row import as_rows, new_matrix, padded
+from .kernels.update import WORD, Network, compose_all
+from .rates import Rates
+from .resources import check_memory
+from .subwords import Subwords
+
+SETTLINGS = 100  # a lazy word settles at least this often in a run, or its mean would go stale
+LONGEST_INTERVAL = 16  # visits between settlings
+FIRST_LENGTH = 0.1  # of a context row; the other rows start at zero
+
+
+class Weights:
+    """One matrix: context rows, the groups' rows, then two rows for each lazy word."""
+
+    def __init__(self, subwords: Subwords, rates: Rates, visits: Array, dim: int, seed: int) -> None:
+        size, groups, members = len(visits), subwords.group_count, subwords.members
+        group_rates = np.bincount(subwords.groups, rates.ngrams, groups).astype(np.float64)
+        group_rates[:size] += rates.own
+        member_rates = group_rates[members.items] * rates.words[members.owners()]
+        # Each key's part of whatever its group learns.
+        self.shares = (rates.ngrams / np.maximum(group_rates[subwords.groups], 1e-30)).astype("f4")
+
+        intervals = np.minimum(LONGEST_INTERVAL, visits / SETTLINGS)
+        lazy = int(np.sum(intervals > 1.5)) if len(subwords.keys) else 0
+        check_memory(4 * padded(dim) * 2 * (size + groups + lazy))
+        self.matrix = new_matrix(size + groups + 2 * lazy, dim)
+        self.contexts, self.groups = self.matrix[:size, :dim], self.matrix[size:, :dim][:groups]
+        rng, width = np.random.default_rng([seed, 2]), FIRST_LENGTH * (12 / dim) ** 0.5
+        for part in slices(size, dim):
+            self.contexts[part] = (rng.random(self.contexts[part].shape, np.float32) - 0.5) * width
+
+        words = np.zeros(size, WORD)
+        words["start"], words["end"] = members.starts[:-1], members.starts[1:]
+        words["share"] = 1 / subwords.sizes
+        words["gain"] = np.add.reduceat(member_rates, members.starts[:-1]) / subwords.sizes
+        words["settling"] = np.minimum(1, 1 / intervals) * ((1 << 31) - 1)
+        self.network = Network(
+            as_rows(self.matrix, dim),
+            rates.contexts.astype(np.float32),
+            words,
+            (members.items + size).astype(np.uint32),
+            member_rates.astype(np.float32),
+            lazy,
+            size + groups,
+        )
+
+    def vectors(self) -> Array:
+        """Each word's mean. This also brings the lazy words' rows and means up to date."""
+        size, dim = self.contexts.shape
+        vectors = new_matrix(size, dim)
+        compose_all(self.network, as_rows(vectors, dim))
+        return vectors[:, :dim]

@@ -1,0 +1,41 @@
+"""The tables that the kernels draw words and negatives from."""
+
+import math
+
+import numpy as np
+
+from gramvec.arrays import Array
+
+from .kernels.row import BATCH
+from .kernels.sampling import Sampler
+from .options import Options
+
+MIN_THRESHOLD = 100  # occurrences: subsampling a tiny corpus by shares would leave nothing of it
+DRAWN_SHARE = 0.5  # the pairs of a skip-gram window share their negatives, so fewer are drawn
+REUSES = 7.5  # words in a row that meet the same negative, while its row is in cache
+
+
+def keep_chances(counts: Array, sample: float) -> Array:
+    """fastText's formula for the chance that an occurrence of each word is kept."""
+    threshold = max(sample * counts.sum(), MIN_THRESHOLD) / counts if sample else np.ones(len(counts))
+    chances: Array = np.minimum(1, np.sqrt(threshold) + threshold).astype(np.float32)
+    return chances
+
+
+def noise_table(counts: Array, power: float, rng: np.random.Generator) -> Array:
+    """Word ids in proportion to ``count ** power``, in random order."""
+    weights = np.cumsum(counts.astype(np.float64) ** power)
+    size = max(1 << 20, 32 * len(counts))
+    ends = (weights * (size / weights[-1]) + rng.random()).astype(np.int64)
+    noise = np.repeat(np.arange(len(counts), dtype=np.uint32), np.diff(ends, prepend=0))
+    rng.shuffle(noise)
+    return noise
+
+
+def new_sampler(counts: Array, options: Options) -> Sampler:
+    noise = noise_table(counts, options.negative_power, np.random.default_rng([options.seed, 1]))
+    cbow = options.method == "cbow"
+    drawn = options.negatives * (1.0 if cbow else DRAWN_SHARE)
+    most = int((1 if cbow else 2 * options.window) * drawn) + BATCH
+    fresh = math.ceil((1 if cbow else options.window + 1) * drawn / (2.5 if cbow else REUSES))
+    return Sampler(noise, options.window, options.negatives, drawn, most, fresh)

@@ -1,0 +1,69 @@
+"""`train`: corpus → encoded text → rows → model file."""
+
+import time
+from typing import Any
+
+import loky
+import threadpoolctl
+
+import gramvec
+from gramvec.contents import Contents, write_model
+from gramvec.options import split_options
+from gramvec.output import PathLike, check_output
+from gramvec.progress import Reporter
+
+from .corpus import Corpus, CorpusLike
+from .encoding import MAX_TOKEN_BYTES, encode
+from .growth import inherited
+from .learning import Base, Run, learn
+from .options import Options, Running
+from .workspace import workspace
+
+
+def train(
+    corpus: CorpusLike, output: PathLike, *, from_model: PathLike | None = None, **given: Any
+) -> gramvec.Model:
+    """Train a model on files, folders, or an iterable of texts or token lists, and open it.
+
+    The keywords are the fields of `options.Options` and `options.Running`. `from_model` names a
+    model to go on from.
+    """
+    started = time.monotonic()
+    running, base = Running(**split_options(given, Running)), None
+    if from_model is not None:
+        old = gramvec.load(from_model)
+        base = Base(Contents.of(old), old.fingerprint)
+        given = inherited(base.contents, given)
+    options = Options(**given)
+    if options.freeze and not base:
+        raise gramvec.BadInput("--freeze needs --from")
+    reporter, threads = Reporter(running.quiet), running.threads or loky.cpu_count()
+    source = Corpus(corpus, running, reporter)
+    target = check_output(output, filter(None, [*source.files, from_model]))
+
+    with workspace(target) as space, threadpoolctl.threadpool_limits(threads):
+        contents = _contents(source, Run(options, running, threads, space, reporter, base))
+        write_model(target, contents, scratch=space.folder)
+    model = gramvec.load(target)
+    for name, value in model.metadata.origin.get("growth", {}).items():
+        reporter.note(f"{name.replace('_', ' ').capitalize()}: {value:,}")
+    reporter.note(f"Wrote {target} in {time.monotonic() - started:.1f} s")
+    return model
+
+
+def _contents(source: Corpus, run: Run) -> Contents:
+    options, known = run.options, run.base.contents.words if run.base else []
+    text = encode(source.blocks(), options.tokenizer, options.min_count, run.space.folder, known)
+    run.reporter.note(f"{text.counts.sum():,} tokens of {len(text.words):,} words")
+    if text.too_long:
+        run.reporter.note(f"Dropped {text.too_long:,} token(s) of over {MAX_TOKEN_BYTES} bytes")
+    if len(text.tokens) == 2 * text.counts.sum():
+        raise gramvec.BadInput(
+            "no line has two words that reach --min-count, and words are learnt from those around "
+            "them: give running text, or lower --min-count"
+        )
+    if options.method == "svd":
+        from .svd import factorise  # SciPy is slow to import
+
+        return factorise(text, options, run.threads, run.reporter)
+    return learn(text, run)
