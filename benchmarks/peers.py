@@ -25,7 +25,7 @@ def fasttext_program():
         subprocess.run([*pip, "-d", WORK, "fasttext==0.9.3"], check=True)
         with tarfile.open(WORK / "fasttext-0.9.3.tar.gz") as archive:
             archive.extractall(WORK, filter="data")
-        flags = "-std=c++17 -O3 -funroll-loops -march=native -DNDEBUG -pthread".split()
+        flags = ["-std=c++17", "-O3", "-funroll-loops", "-march=native", "-DNDEBUG", "-pthread"]
         sources = (WORK / "fasttext-0.9.3" / "src").glob("*.cc")
         subprocess.run(["g++", *flags, *sources, "-o", program], check=True)
     return program

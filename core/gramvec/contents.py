@@ -37,6 +37,10 @@ class Contents:
         rows = rows or vocabulary.float_rows(self.ngram_rows)
         return Ngrams(vocabulary.ngram_table(self.ngram_keys), rows, self.metadata.cut)
 
+    def keys(self) -> vocabulary.Keys:
+        places = np.arange(len(self.ngram_rows))
+        return self.ngram_keys or vocabulary.Keys(places, places)
+
     @classmethod
     def of(cls, model: Model) -> "Contents":
         lexicon, arrays = model.tables.lexicon, model.file.arrays
@@ -98,7 +102,7 @@ def _tables(contents: Contents, precision: str) -> tuple[Tables, Metadata]:
     letters = frozen(np.array([letters_only(word) for word in contents.words], np.uint8))
     tables = Tables(lexicon, index, letters, suggestions)
     reach = _tune(tables, contents.words) if vectors.values.size > indexing.EXACT_CELLS else None
-    keyed = len(contents.ngram_keys.keys if contents.ngram_keys else contents.ngram_rows)
+    keyed = len(contents.keys().keys)
     return tables, dataclasses.replace(contents.metadata, tokens=tokens, ngrams=keyed, reach=reach)
 
 
@@ -135,7 +139,7 @@ def _tune(tables: Tables, words: list[str]) -> float:
     rng = np.random.default_rng(0)
     common = [words[int(len(words) ** share) - 1] for share in rng.random(TRIAL_QUERIES)]
     rare = [words[i] for i in rng.integers(len(words), size=TRIAL_QUERIES)]
-    unseen = [a[: len(a) // 2 + 1] + b[len(b) // 2 :] for a, b in zip(common, rare, strict=True)]
+    unseen = vocabulary.invented(common + rare, TRIAL_QUERIES, seed=0)
     reach = 0.0
     for trial in (common, rare, unseen):
         queries = unit(engine.vectors("\n".join(trial).encode(), len(trial), repair=False)[0])

@@ -13,9 +13,10 @@ from .arrays import Array, unit
 from .errors import BadInput, BadModel, NoVector
 from .layout import Metadata, Oov, Pooling, assemble
 from .lines import as_list, text_line, word_line, word_lines
+from .lookups import FACTS, Lookups, lookup
 from .neighbors import NO_FILTERS, Filters, Search, direction
 from .output import PathLike
-from .results import SOURCES, Explanation, Lookup, Neighbors
+from .results import Explanation, Lookup, Neighbors
 from .variants import Variants
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class Model:
         return str(text, "utf-8", "replace")
 
     def _id(self, word: str) -> int:
-        facts = np.empty(5, np.int64)
+        facts = np.empty(FACTS, np.int64)
         try:
             self.engine.vectors(word_line(word, self.metadata.tokenizer), 1, False, 0, facts)
         except BadInput:
@@ -140,13 +141,34 @@ class Model:
         missing: Missing = "nan",
     ) -> Array:
         """A unit vector for each text. Words with no vector are skipped."""
+        return self.embed_counting(texts, oov, pooling, normalize, missing)[0]
+
+    def embed_counting(
+        self,
+        texts: Iterable[str],
+        oov: Oov | None = None,
+        pooling: Pooling | None = None,
+        normalize: bool = True,
+        missing: Missing = "nan",
+    ) -> tuple[Array, int]:
+        """`embed`, and the number of tokens in the texts."""
         texts = as_list(texts, "texts")
-        method = _choice("pooling", pooling or self.metadata.pooling, {"weighted": 1, "fasttext": 2})
+        method = _choice(
+            "pooling", pooling or self.metadata.pooling, {"weighted": 1, "fasttext": 2}
+        )
         lines = b"\n".join([text_line(text, self.metadata.tokenizer) for text in texts])
-        return self._rows(texts, lines, oov, method, normalize, missing)
+        in_token = np.frombuffer(b" " + lines, np.uint8) > 32
+        tokens = int(np.count_nonzero(in_token[1:] > in_token[:-1]))
+        return self._rows(texts, lines, oov, method, normalize, missing), tokens
 
     def _rows(
-        self, items: list[str], lines: bytes, oov: Oov | None, pooling: int, norm: bool, missing: str
+        self,
+        items: list[str],
+        lines: bytes,
+        oov: Oov | None,
+        pooling: int,
+        norm: bool,
+        missing: str,
     ) -> Array:
         filler = _choice("missing", missing, {"raise": None, "nan": np.nan, "zeros": 0})
         repair = _choice("oov", oov, self._repairs)
@@ -160,35 +182,23 @@ class Model:
 
     def lookups(
         self, words: Iterable[str], *, oov: Oov | None = None, normalize: bool = False
-    ) -> list[Lookup]:
+    ) -> Lookups:
         """Each word's vector, or None, and where it came from."""
-        words = as_list(words, "words")
-        lines, facts = word_lines(words, self.metadata.tokenizer), np.empty(5 * len(words), np.int64)
-        repair = _choice("oov", oov, self._repairs)
+        words, repair = as_list(words, "words"), _choice("oov", oov, self._repairs)
+        lines, facts = (
+            word_lines(words, self.metadata.tokenizer),
+            np.empty(FACTS * len(words), "i8"),
+        )
         rows = self.engine.vectors(lines, len(words), repair, 0, facts)[0]
-        columns = [iter(facts.tolist())] * 5
-        return list(map(self._lookup, words, unit(rows) if normalize else rows, *columns))
+        return Lookups(self, words, unit(rows) if normalize else rows, facts)
 
     def lookup(self, word: str, *, oov: Oov | None = None, normalize: bool = False) -> Lookup:
         """A word's vector and where it came from. Raises `NoVector` if nothing of it is known."""
-        engine, out, facts = self.engine, np.empty(self.dim, np.float32), np.empty(5, np.int64)
+        engine, out, facts = self.engine, np.empty(self.dim, np.float32), np.empty(FACTS, np.int64)
         line, repair = word_line(word, self.metadata.tokenizer), _choice("oov", oov, self._repairs)
         if engine.line_vectors(engine.lexicon, line, repair, 0, out, facts):
             raise NoVector(word)
-        return self._lookup(word, unit(out) if normalize else out, *facts.tolist())
-
-    def _lookup(
-        self, word: str, vector: Array, code: int, word_id: int, known: int, total: int, tokens: int
-    ) -> Lookup:
-        source = SOURCES[code]
-        coverage = known / total if total else float(source == "vocabulary")
-        if word_id < 0 or tokens != 1 or source == "none":
-            return Lookup(word, None if source == "none" else vector, False, source, coverage)
-        if source == "spelling":
-            return Lookup(word, vector, False, source, coverage, self.word(word_id))
-        twin = self.tables.suggestions.item(word_id)
-        suggestion = self.word(twin) if 0 <= twin < len(self) else None
-        return Lookup(word, vector, True, source, coverage, None, suggestion)
+        return lookup(self, word, unit(out) if normalize else out, *facts.tolist())
 
     def similarity(self, a: str, b: str, *, oov: Oov | None = None) -> float:
         """The cosine of two words."""
@@ -213,13 +223,13 @@ class Model:
         `among` ranks the caller's candidates instead of the vocabulary. `filters` are the fields
         of `gramvec.neighbors.Filters`.
         """
-        own, lookup = as_list(positive, "positive") + as_list(negative, "negative"), None
+        own, found = as_list(positive, "positive") + as_list(negative, "negative"), None
         if (word is not None) + bool(own) + (vector is not None) + (text is not None) != 1:
             raise BadInput("give one of: a word, positive and negative words, a vector, a text")
         if word is not None:
-            own, lookup = [word], self.lookup(word, oov=oov)
-            assert lookup.vector is not None
-            query = lookup.vector / math.sqrt(lookup.vector.dot(lookup.vector))
+            own, found = [word], self.lookup(word, oov=oov)
+            assert found.vector is not None
+            query = found.vector / math.sqrt(found.vector.dot(found.vector))
         elif own:
             units = self.vectors(own, oov=oov, normalize=True)
             total = units[: len(positive)].sum(axis=0) - units[len(positive) :].sum(axis=0)
@@ -232,8 +242,8 @@ class Model:
             query = direction(vector, self.dim)
         search = Search(self, k, Filters(**filters) if filters else NO_FILTERS, own)
         if among is not None:
-            return search.among(query, among, oov, lookup)
-        return search.in_vocabulary(query, lookup)
+            return search.among(query, among, oov, found)
+        return search.in_vocabulary(query, found)
 
     def neighbors_batch(self, words: Iterable[str], k: int = 10, **options: Any) -> list[Neighbors]:
         """`neighbors` of each word. A word with no vector gets an empty list."""
@@ -252,8 +262,14 @@ class Model:
         tokens = word_line(word, self.metadata.tokenizer).decode().split(" ")
         ngrams = self.tables.lexicon.ngrams
         lookups = self.lookups(filter(None, tokens), oov="ngrams")
-        found = [piece for lookup in lookups for piece in pieces(ngrams, lookup)]
+        found = [piece for token in lookups for piece in pieces(ngrams, token)]
         return Explanation(found, self.lookups([word], oov=oov)[0])
+
+    def warm(self) -> None:
+        """Load or compile now all that queries need, so that none has to wait for it."""
+        self.neighbors(vector=np.ones(self.dim), exclude_variants=True)
+        self.explain("é汉字")
+        self.variants.related("a", "b")
 
     def info(self) -> dict[str, Any]:
         """Facts about the model, ready for JSON."""

@@ -33,7 +33,9 @@ def options_of(group: Any) -> list[Option]:
             kind = get_args(kind)[0]
         choices = get_args(kind) if get_origin(kind) is Literal else ()
         kind = str if choices else get_origin(kind) or kind
-        found.append(Option(field.name, kind, choices, field.default, text, next(iter(limits), None)))
+        found.append(
+            Option(field.name, kind, choices, field.default, text, next(iter(limits), None))
+        )
     return found
 
 

@@ -12,6 +12,13 @@ from .errors import BadInput
 PathLike = str | os.PathLike[str]
 
 
+def cache_folder() -> Path:
+    """For compiled kernels and the service's snapshots."""
+    import platformdirs
+
+    return Path(os.environ.get("GRAMVEC_CACHE") or platformdirs.user_cache_dir("gramvec"))
+
+
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
     """Refuse, before any work is done, a path that cannot or must not be written."""
     target = Path(path)
@@ -33,6 +40,12 @@ def _temporary(target: Path, folder: Path) -> Path:
     return folder / f".{target.name}.{secrets.token_hex(4)}.tmp"
 
 
+def replace(finished: Path, target: Path) -> None:
+    if target.exists():
+        finished.chmod(target.stat().st_mode)  # a private model stays private
+    finished.replace(target)
+
+
 @contextmanager
 def replacing(target: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
     """Write beside the target, or in `scratch` on its file system; then sync and rename."""
@@ -42,8 +55,6 @@ def replacing(target: Path, scratch: Path | None = None) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if target.exists():
-            temporary.chmod(target.stat().st_mode)  # a private model stays private
-        temporary.replace(target)
+        replace(temporary, target)
     finally:
         temporary.unlink(missing_ok=True)

@@ -71,10 +71,10 @@ class Source(NamedTuple):
                     "name its encoding with --encoding (such as cp1252 or utf-16)"
                 ) from None
 
-    def read(self, fields: Sequence[str]) -> "Iterator[str] | Table":
+    def read(self, fields: Sequence[str], id_field: str = "") -> "Iterator[str] | Table":
         """Blocks of prose, or the records of a table. A table without `fields` is refused."""
         if FORMATS.get(self.suffix) == "parquet":
-            return Table(self, _parquet(self, fields), fields)
+            return Table(self, _parquet(self, fields, id_field), fields)
         blocks = self.blocks()
         head = next(blocks, "")
         blocks = itertools.chain([head], blocks)
@@ -91,9 +91,11 @@ def unpacking(name: object) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if isinstance(error, OSError | EOFError) or type(error).__name__.lower().endswith(
-            ("lzmaerror", "zstderror", "isalerror")
-        ) or type(error).__module__.startswith("zlib"):
+        if (
+            isinstance(error, OSError | EOFError)
+            or type(error).__name__.lower().endswith(("lzmaerror", "zstderror", "isalerror"))
+            or type(error).__module__.startswith("zlib")
+        ):
             reason = getattr(error, "strerror", None) or error
             raise BadInput(f"cannot read {name}: {reason}") from None
         raise
@@ -121,12 +123,12 @@ def lines(blocks: Iterator[str]) -> Iterator[str]:
 
 
 class Table:
-    """Iterates over each record's values of the chosen fields, as text."""
+    """Records, checked to have the chosen fields."""
 
     def __init__(self, source: Source, records: Iterator[Record], fields: Sequence[str]) -> None:
         self._source, self._records, self._fields = source, records, fields
 
-    def __iter__(self) -> Iterator[list[str]]:
+    def __iter__(self) -> Iterator[Record]:
         unseen, names = set(self._fields), dict[str, None]()
         for record in self._records:
             if unseen or not self._fields:
@@ -134,9 +136,13 @@ class Table:
                 names |= dict.fromkeys(itertools.islice(record, max(0, 50 - len(names))))
             if not self._fields:
                 break
-            yield [self._text(field, record.get(field)) for field in self._fields]
+            yield record
         if names and (unseen or not self._fields):
             raise _wrong_fields(self._source, sorted(unseen), list(names))
+
+    def text(self, record: Record) -> str:
+        """The chosen fields, a line each."""
+        return "\n".join([self._text(field, record.get(field)) for field in self._fields])
 
     def _text(self, field: str, value: Any) -> str:
         if isinstance(value, list):
@@ -179,7 +185,9 @@ def _delimited(source: Source, texts: Iterator[str], fields: Sequence[str]) -> I
     top, names = [], list[str]()
     for line in itertools.islice(texts, 20):
         top.append(line)
-        splits = {d: [n.strip() for n in next(csv.reader([line], delimiter=d))] for d in _DELIMITERS}
+        splits = {
+            d: [n.strip() for n in next(csv.reader([line], delimiter=d))] for d in _DELIMITERS
+        }
         default = "\t" if source.suffix == ".tsv" else ","
         delimiter = max(splits, key=lambda d: (len(splits[d]), d == default))
         names = max(names, splits[delimiter], key=len)
@@ -192,7 +200,11 @@ def _delimited(source: Source, texts: Iterator[str], fields: Sequence[str]) -> I
     for field in fields:
         if header.count(field) > 1:
             raise BadInput(f"{source} has more than one column named {field!r}")
-    rows = _tab_rows(texts) if delimiter == "\t" else csv.reader(texts, strict=True, delimiter=delimiter)
+    rows = (
+        _tab_rows(texts)
+        if delimiter == "\t"
+        else csv.reader(texts, strict=True, delimiter=delimiter)
+    )
     number = 0
     try:
         for number, row in enumerate(rows, 1):
@@ -218,7 +230,7 @@ def _tab_rows(texts: Iterator[str]) -> Iterator[list[str]]:
             yield from (text.rstrip("\n").split("\t") for text in taken)
 
 
-def _parquet(source: Source, fields: Sequence[str]) -> Iterator[Record]:
+def _parquet(source: Source, fields: Sequence[str], id_field: str) -> Iterator[Record]:
     try:
         import pyarrow.parquet
     except ImportError:
@@ -228,7 +240,8 @@ def _parquet(source: Source, fields: Sequence[str]) -> Iterator[Record]:
             names = file.schema_arrow.names
             if not fields or not set(fields) <= set(names):
                 raise _wrong_fields(source, [f for f in fields if f not in names], names)
-            for batch in file.iter_batches(1024, columns=list(dict.fromkeys(fields))):
+            columns = [name for name in names if name in fields or name == id_field]
+            for batch in file.iter_batches(1024, columns=columns):
                 yield from batch.to_pylist()
     except (pyarrow.ArrowException, OSError) as error:
         raise BadInput(f"cannot read {source}: {error}") from None

@@ -99,3 +99,15 @@ def sums(rows: Rows, members: Ragged) -> Array:
     out = np.zeros((len(members.starts) - 1, rows.values.shape[1]), np.float32)
     sum_rows(rows, members.items.astype(np.int64, copy=False), members.starts, out)
     return out
+
+
+def invented(words: Sequence[str], count: int, seed: int) -> list[str]:
+    """Stand-ins for unseen words: real ones with another's ending, or with a letter changed."""
+    rng, made = np.random.default_rng(seed), []
+    pairs, shares = rng.integers(len(words), size=(count, 2)).tolist(), rng.random(count).tolist()
+    for i, ((one, other), share) in enumerate(zip(pairs, shares, strict=True)):
+        a, b = words[one][:100], words[other][:100]
+        at = int(share * len(a))
+        ending, typo = a[: len(a) - i % 3] + b[-2 - at % 4 :], a[:at] + b[-1:] + a[at + i % 3 :]
+        made.append(ending if i % 2 else typo)
+    return made

@@ -81,7 +81,7 @@ class Corpus:
             content = Source(path, self._running.encoding).read(fields)
             if isinstance(content, Table):
                 tables += 1
-                yield from ("\n".join([*values, ""]) for values in content)
+                yield from (content.text(record) + "\n" for record in content)
             else:
                 yield from content
                 yield "\n"

@@ -66,7 +66,10 @@ def encode(
     blocks: Iterable[bytes], tokenizer: Tokenizer, min_count: int, scratch: Path, known: list[str]
 ) -> Encoded:
     """`blocks` end at white space. The `known` words are kept however rare they are here."""
-    with tempfile.TemporaryFile(dir=scratch) as stream, tempfile.TemporaryFile(dir=scratch) as shelf:
+    with (
+        tempfile.TemporaryFile(dir=scratch) as stream,
+        tempfile.TemporaryFile(dir=scratch) as shelf,
+    ):
         distinct = 0
         for volume in _read(blocks, tokenizer, stream):
             pickle.dump(volume, shelf)

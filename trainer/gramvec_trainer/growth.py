@@ -48,10 +48,17 @@ class Growth:
         if self._freeze:
             word_shares, key_shares = ~self._old, self._rows < 0
         # A word's own row learns what its slowed n-grams no longer do.
-        withheld = np.bincount(subwords.groups, fresh.ngrams * (1 - key_shares), subwords.group_count)
-        own = fresh.own + np.add.reduceat(withheld[subwords.members.items], subwords.members.starts[:-1])
+        withheld = np.bincount(
+            subwords.groups, fresh.ngrams * (1 - key_shares), subwords.group_count
+        )
+        own = fresh.own + np.add.reduceat(
+            withheld[subwords.members.items], subwords.members.starts[:-1]
+        )
         return Rates(
-            fresh.contexts * context_shares, fresh.words * word_shares, own, fresh.ngrams * key_shares
+            fresh.contexts * context_shares,
+            fresh.words * word_shares,
+            own,
+            fresh.ngrams * key_shares,
         )
 
     def _evidence(self, words: list[str], counts: Array) -> Array:
@@ -80,7 +87,9 @@ class Growth:
         """Old words that the new text lacks keep their vectors."""
         base, text, old = self._base, self._text, self._old
         places = np.where(old, self._ids, len(base.words) + np.cumsum(~old) - 1)
-        words = base.words + [word for word, known in zip(text.words, old, strict=True) if not known]
+        words = base.words + [
+            word for word, known in zip(text.words, old, strict=True) if not known
+        ]
         counts = np.pad(base.counts, (0, len(words) - len(base.words)))
         counts[places] += text.counts
         order = np.argsort(-counts, kind="stable")

@@ -45,7 +45,11 @@ def learn(text: Encoded, run: Run) -> Contents:
     growth = Growth(run.base.contents, text, chosen, options.freeze) if run.base else None
     row_rates = growth.rates(row_rates) if growth else row_rates
     weights = Weights(chosen, row_rates, visits, options.dim, options.seed)
-    old_bytes = 2 * run.base.contents.vectors.nbytes + run.base.contents.ngram_rows.nbytes if run.base else 0
+    old_bytes = (
+        2 * run.base.contents.vectors.nbytes + run.base.contents.ngram_rows.nbytes
+        if run.base
+        else 0
+    )
     check_disk(run.space.folder, 2 * weights.matrix.nbytes + old_bytes)
     if growth:
         growth.start(weights)
@@ -63,7 +67,13 @@ def learn(text: Encoded, run: Run) -> Contents:
         rows = weights.groups[chosen.groups[used]]
         rows *= weights.shares[used, None]
         contents = Contents(
-            options.metadata(), text.words, text.counts, vectors, keys, rows, weights.contexts.copy()
+            options.metadata(),
+            text.words,
+            text.counts,
+            vectors,
+            keys,
+            rows,
+            weights.contexts.copy(),
         )
         whiten(contents)
     origin = options.stored() | contents.metadata.origin | {"epoch_losses": losses}

@@ -18,7 +18,9 @@ FIRST_LENGTH = 0.1  # of a context row; the other rows start at zero
 class Weights:
     """One matrix: context rows, the groups' rows, then two rows for each lazy word."""
 
-    def __init__(self, subwords: Subwords, rates: Rates, visits: Array, dim: int, seed: int) -> None:
+    def __init__(
+        self, subwords: Subwords, rates: Rates, visits: Array, dim: int, seed: int
+    ) -> None:
         size, groups, members = len(visits), subwords.group_count, subwords.members
         group_rates = np.bincount(subwords.groups, rates.ngrams, groups).astype(np.float64)
         group_rates[:size] += rates.own

@@ -30,7 +30,9 @@ class Options:
     sample: Annotated[float, "Thin out words above this share; 0 keeps all.", Range(0, 1)] = 5e-5
     minn: Annotated[int, "Shortest n-gram.", Range(0, MAX_NGRAM)] = 3
     maxn: Annotated[int, "Longest n-gram; 0 is plain word2vec.", Range(0, MAX_NGRAM)] = 6
-    max_ngrams: Annotated[int, "Keep this many n-grams, the commonest.", Range(1, _MANY)] = 2_000_000
+    max_ngrams: Annotated[int, "Keep this many n-grams, the commonest.", Range(1, _MANY)] = (
+        2_000_000
+    )
     buckets: Annotated[int, "Fold keys modulo this, as fastText does.", Range(0, _MANY)] = 0
     seed: Annotated[int, "With one thread, a seed gives one file.", Range(0, (1 << 63) - 1)] = 0
     tokenizer: Annotated[Tokenizer, "How text is cut into words."] = "words"

@@ -17,7 +17,9 @@ REUSES = 7.5  # words in a row that meet the same negative, while its row is in 
 
 def keep_chances(counts: Array, sample: float) -> Array:
     """fastText's formula for the chance that an occurrence of each word is kept."""
-    threshold = max(sample * counts.sum(), MIN_THRESHOLD) / counts if sample else np.ones(len(counts))
+    threshold = (
+        max(sample * counts.sum(), MIN_THRESHOLD) / counts if sample else np.ones(len(counts))
+    )
     chances: Array = np.minimum(1, np.sqrt(threshold) + threshold).astype(np.float32)
     return chances
 

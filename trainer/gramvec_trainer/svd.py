@@ -26,12 +26,25 @@ def factorise(text: Encoded, options: Options, threads: int, reporter: Reporter)
     chosen = subwords.choose(text.words, text.counts, options)
     size, members = len(text.words), chosen.members
     # A group stands for this many equal rows. Without n-grams, each word is a row.
-    copies = np.bincount(chosen.groups, minlength=chosen.group_count) if options.maxn else np.ones(size)
-    parts = (copies[members.items] > 0).astype(np.float32), members.items.astype(np.int32), members.starts.astype(np.int32)
+    copies = (
+        np.bincount(chosen.groups, minlength=chosen.group_count) if options.maxn else np.ones(size)
+    )
+    parts = (
+        (copies[members.items] > 0).astype(np.float32),
+        members.items.astype(np.int32),
+        members.starts.astype(np.int32),
+    )
     has = sparse.csr_array(parts, (size, len(copies)))
     has.eliminate_zeros()
     with ThreadPoolExecutor(threads) as pool:
-        blocks = _matrix(has.T.tocsr(), _cooccurrences(text, options.window, reporter), copies, options, pool, reporter)
+        blocks = _matrix(
+            has.T.tocsr(),
+            _cooccurrences(text, options.window, reporter),
+            copies,
+            options,
+            pool,
+            reporter,
+        )
         left, values = _svd(blocks, options, pool, reporter)
     rows = np.zeros((len(copies), options.dim), np.float32)
     rows[:, : len(values)] = left * values ** POWER[options.weighting]
@@ -39,7 +52,9 @@ def factorise(text: Encoded, options: Options, threads: int, reporter: Reporter)
     weighted = has * copies.astype(np.float32)
     vectors = weighted @ rows / np.maximum(chosen.sizes - 1, 1).astype(np.float32)[:, None]
     keys, used = chosen.shared_rows()
-    return Contents(options.metadata(), text.words, text.counts, vectors, keys, rows[chosen.groups[used]])
+    return Contents(
+        options.metadata(), text.words, text.counts, vectors, keys, rows[chosen.groups[used]]
+    )
 
 
 def _cooccurrences(text: Encoded, window: int, reporter: Reporter) -> sparse.csr_array:
@@ -55,7 +70,9 @@ def _cooccurrences(text: Encoded, window: int, reporter: Reporter) -> sparse.csr
                 firsts = firsts[(lines[firsts] == lines[firsts + gap]) & (tokens[firsts] != BREAK)]
                 pairs.append((tokens[firsts], tokens[firsts + gap]))
             left, right = map(np.concatenate, zip(*pairs, strict=True))
-            counts += sparse.csr_array((np.ones(len(left), np.float32), (left, right)), (size, size))
+            counts += sparse.csr_array(
+                (np.ones(len(left), np.float32), (left, right)), (size, size)
+            )
             advance(part.stop)
     return counts + counts.T
 
@@ -71,7 +88,9 @@ def _matrix(
     """The weighted matrix, in blocks of rows. A row is scaled by √copies to count that often."""
     cells = np.minimum(groups @ np.diff(counts.indptr).astype(np.float64), counts.shape[1]).cumsum()
     check_memory(6 * cells[-1])
-    ends = np.unique([0, *np.searchsorted(cells, np.arange(0, cells[-1], BLOCK_CELLS / 4)), len(cells)])
+    ends = np.unique(
+        [0, *np.searchsorted(cells, np.arange(0, cells[-1], BLOCK_CELLS / 4)), len(cells)]
+    )
     contexts = ((copies @ groups) @ counts) ** SMOOTHING
     contexts = (contexts / max(contexts.sum(), 1)).astype(np.float32)
 
@@ -111,6 +130,8 @@ def _svd(
         def transposed_times(x: Array) -> Array:
             return sum(pool.map(lambda block, y: block.T @ y, blocks, np.split(x, ends[:-1])))  # type: ignore[return-value]
 
-        matrix = linalg.LinearOperator(shape, times, transposed_times, times, np.float32, transposed_times)
+        matrix = linalg.LinearOperator(
+            shape, times, transposed_times, times, np.float32, transposed_times
+        )
         left, values, _ = linalg.svds(matrix, options.dim, tol=0.03, rng=options.seed)
     return left[:, ::-1], values[::-1]

@@ -1,1 +1,159 @@
-COMMANDS = []
+"""Commands that write a file. Each imports its machinery only when it runs."""
+
+import contextlib
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+
+from ..errors import BadInput
+from ..layout import Pooling
+from ..model import load
+from ..output import check_output, replacing
+from ..progress import Reporter
+from ..shrink_options import Shrinking
+from .flags import (
+    encoding_flag,
+    flags,
+    given,
+    json_flag,
+    model_flag,
+    oov_flag,
+    output_flag,
+    print_facts,
+)
+
+if TYPE_CHECKING:
+    from ..catalogue import Batch
+
+_EMBED_FORMATS = {".npy": "npy", ".jsonl": "jsonl", ".ndjson": "jsonl", ".tsv": "pgvector"}
+_EXPORT_FORMATS = {".bin": "fasttext", ".vec": "vec", ".txt": "vec", ".w2v": "word2vec"}
+
+
+def _format(output: Path, chosen: str | None, by_suffix: dict[str, str]) -> str:
+    if not (chosen := chosen or by_suffix.get(output.suffix)):
+        raise BadInput(f"give --format, or an output that ends in {', '.join(by_suffix)}")
+    return chosen
+
+
+@click.command()
+@click.argument("texts", type=Path)
+@output_flag
+@model_flag
+@click.option(
+    "--format", type=click.Choice(["npy", "jsonl", "pgvector"]), help="Default: by the ending."
+)
+@click.option("--field", multiple=True, help="A field of a table to read. May be repeated.")
+@click.option("--id-field", help='Default: "id" if there is one, or else the number of the text.')
+@click.option("--pooling", type=click.Choice(get_args(Pooling)), help="Default: the model's.")
+@oov_flag
+@encoding_flag
+def embed(
+    texts: Path,
+    output: Path,
+    model: Path | None,
+    format: str | None,
+    field: tuple[str, ...],
+    id_field: str | None,
+    encoding: str,
+    **options: Any,
+) -> None:
+    """Write a vector for each line or record of a file. Either file may be -."""
+    from .. import catalogue, records
+
+    records.check_encoding(encoding)
+    opened, piped = load(model), output == records.STDIN
+    format = _format(output, format or ("jsonl" if piped else None), _EMBED_FORMATS)
+    if piped and format == "npy":
+        raise BadInput("npy needs a file to write to")
+    items = catalogue.items(records.Source(texts, encoding), field, id_field)
+    batches = _counted(catalogue.batches(opened, items, **options))
+    with contextlib.ExitStack() as stack:
+
+        def create(path: Path) -> Any:
+            return stack.enter_context(replacing(check_output(path, [texts, opened.path])))
+
+        file = sys.stdout.buffer if piped else create(output)
+        if format == "npy":
+            catalogue.write_npy(file, create(output.with_suffix(".ids.jsonl")), batches, opened.dim)
+        else:
+            (catalogue.write_jsonl if format == "jsonl" else catalogue.write_pgvector)(
+                file, batches
+            )
+
+
+def _counted(batches: "Iterator[Batch]") -> "Iterator[Batch]":
+    reporter, done, empty = Reporter(), 0, 0
+    with reporter.task("Embedding") as advance:
+        for batch in batches:
+            yield batch
+            done, empty = done + len(batch.ids), empty + int(batch.missing.sum())
+            advance(done, f"{done:,} texts")
+    reporter.note(f"Embedded {done:,} texts; {empty:,} had no vector")
+
+
+@click.command("import")
+@click.argument("file", type=Path)
+@output_flag
+@click.option("--fit-ngrams", is_flag=True, help="Learn n-grams from a file that has only words.")
+@encoding_flag
+@json_flag
+def import_(file: Path, output: Path, as_json: bool, **options: Any) -> None:
+    """Convert a fastText .bin or .vec, word2vec or GloVe file."""
+    from ..compat import import_model
+
+    print_facts(import_model(file, output, **options), as_json)
+
+
+@click.command()
+@model_flag
+@output_flag
+@click.option(
+    "--format", type=click.Choice(["fasttext", "vec", "word2vec"]), help="Default: by the ending."
+)
+@click.option("--buckets", type=int, help="To fold n-grams into, for fasttext.")
+@json_flag
+def export(
+    model: Path | None, output: Path, format: str | None, buckets: int | None, as_json: bool
+) -> None:
+    """Write a model for fastText or gensim."""
+    from ..compat import export_model
+
+    format = _format(output, format, _EXPORT_FORMATS)
+    print_facts(export_model(load(model), output, format, buckets), as_json)
+
+
+def _size(text: str) -> int:
+    if not (match := re.fullmatch(r"(\d+\.?\d*) *(?:([kmg])(i?))?b?", text.strip().lower())):
+        raise ValueError(f"{text!r} is not a size such as 10MB")
+    return int(float(match[1]) * (1024 if match[3] else 1000) ** " kmg".index(match[2] or " "))
+
+
+@click.command()
+@model_flag
+@output_flag
+@flags(Shrinking, max_size=_size)
+@json_flag
+def shrink(model: Path | None, output: Path, as_json: bool, **options: Any) -> None:
+    """Write a smaller copy of a model, and print what it loses."""
+    from .. import shrinking
+
+    print_facts(shrinking.shrink(load(model), output, **given(options)), as_json)
+
+
+@click.command()
+@model_flag
+@click.option("--to", required=True, type=Path, metavar="MODEL", help="The older model.")
+@output_flag
+@json_flag
+def align(model: Path | None, to: Path, output: Path, as_json: bool) -> None:
+    """Rotate a retrained model into an older one's space."""
+    from .. import alignment
+
+    print_facts(alignment.align(load(model), load(to), output), as_json)
+
+
+COMMANDS = [embed, import_, export, shrink, align]

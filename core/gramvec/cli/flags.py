@@ -26,20 +26,25 @@ output_flag = click.option(
 )
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 oov_flag = click.option(
-    "--oov", type=click.Choice(get_args(Oov)), help="How to build unseen words. Default: the model's."
+    "--oov",
+    type=click.Choice(get_args(Oov)),
+    help="How to build unseen words. Default: the model's.",
 )
 encoding_flag = click.option("--encoding", default="utf-8", show_default=True, help="Of the input.")
 
 
-def flags(group: Any, environment: bool = False) -> Callable[[F], F]:
+def flags(group: Any, environment: bool = False, **parsers: Any) -> Callable[[F], F]:
     """A flag for each option of a group; with `environment`, a GRAMVEC_* variable too."""
 
     def decorate(command: F) -> F:
         for option in reversed(options_of(group)):
             name, kind = option.name.replace("_", "-"), option.kind
+            parser = (
+                click.Choice(option.choices) if option.choices else {tuple: str}.get(kind, kind)
+            )
             command = click.option(
                 f"--{name}/--no-{name}" if option.default is True else f"--{name}",
-                type=click.Choice(option.choices) if option.choices else {tuple: str}.get(kind, kind),
+                type=parsers.get(option.name, parser),
                 is_flag=kind is bool,
                 multiple=kind is tuple,
                 default=option.default,
@@ -54,7 +59,10 @@ def flags(group: Any, environment: bool = False) -> Callable[[F], F]:
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """Those that the user set."""
-    source, default = click.get_current_context().get_parameter_source, click.core.ParameterSource.DEFAULT
+    source, default = (
+        click.get_current_context().get_parameter_source,
+        click.core.ParameterSource.DEFAULT,
+    )
     return {name: value for name, value in options.items() if source(name) != default}
 
 

@@ -8,7 +8,6 @@ import contextlib
 import functools
 import hashlib
 import inspect
-import os
 import pickle
 import sys
 from collections.abc import Callable
@@ -16,11 +15,10 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
 from numba import extending
 from numba.core import compiler, serialize
 
-from ..output import replacing
+from ..output import cache_folder, replacing
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -28,10 +26,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 FASTMATH = ("reassoc", "contract", "arcp", "nsz")
 OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": set(FASTMATH)}
 INLINE_OPTIONS = OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("GRAMVEC_CACHE") or platformdirs.user_cache_dir("gramvec"))
 
 
 @functools.cache

@@ -200,7 +200,9 @@ def trades(_: Any, matrix: Any, targets: Any, at: Any, hidden: Any, a: Any, b: A
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         rows = _batch(context, builder, signature, arguments)
         firsts = (builder.gep(data(context, builder, a, x), [arguments[2]]) for x in arguments[4:])
-        takes, gives = ([builder.load(builder.gep(x, [I32(i)])) for i in range(BATCH)] for x in firsts)
+        takes, gives = (
+            [builder.load(builder.gep(x, [I32(i)])) for i in range(BATCH)] for x in firsts
+        )
         hs, gs = (_addresses(context, builder, hidden, arguments[3], I32(i)) for i in (0, 1))
         for j in range(len(hs)):
             h, g = builder.load(hs[j], align=32), builder.load(gs[j], align=32)

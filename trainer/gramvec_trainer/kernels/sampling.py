@@ -94,9 +94,13 @@ def pool_start(chunk: Chunk, sampler: Sampler, centre: int) -> int:
 
 
 @inline
-def add_negatives(chunk: Chunk, sampler: Sampler, centre: int, targets: Array, positives: int) -> int:
+def add_negatives(
+    chunk: Chunk, sampler: Sampler, centre: int, targets: Array, positives: int
+) -> int:
     """Put negatives after the positive targets, and count them all: a multiple of BATCH."""
-    count = max(int(positives * (1 + sampler.drawn) + BATCH / 2), positives + BATCH) // BATCH * BATCH
+    count = (
+        max(int(positives * (1 + sampler.drawn) + BATCH / 2), positives + BATCH) // BATCH * BATCH
+    )
     negatives = count - positives
     start = pool_start(chunk, sampler, centre)
     start += draw(chunk.seed + 3, centre) * (sampler.pool - negatives + 1) >> 31

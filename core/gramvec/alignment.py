@@ -1,0 +1,50 @@
+"""Rotating a model into another's space: orthogonal Procrustes on the words that they share."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from .arrays import unit
+from .contents import Contents, write_model
+from .errors import BadInput
+from .fitting import mean_cosine
+from .model import Model
+from .output import PathLike, check_output
+
+MAX_ANCHORS = 20_000  # rare words' vectors are too noisy to steer by
+HELD_OUT = 10  # one shared word in this many only checks the result
+
+
+def align(model: Model, to: Model, output: PathLike) -> dict[str, Any]:
+    """Write `model` rotated into the space of `to`. No cosine within it changes."""
+    target = check_output(output, [model.path, to.path])
+    if model.dim != to.dim:
+        raise BadInput(f"the models have {model.dim} and {to.dim} dimensions: they must be equal")
+    places = {word: i for i, word in enumerate(to.words)}
+    shared = [(i, places[word]) for i, word in enumerate(model.words) if word in places]
+    if len(shared) < (needed := model.dim * HELD_OUT // (HELD_OUT - 1) + 2):
+        raise BadInput(f"the models share {len(shared)} words, and a rotation needs {needed}")
+    contents, (ours, theirs) = Contents.of(model), np.array(shared[:MAX_ANCHORS]).T
+    to.verify()
+    new, old = unit(contents.vectors[ours]), unit(to.tables.lexicon.vectors.floats(theirs))
+    held = np.arange(len(new)) % HELD_OUT == 1
+    left, _, right = np.linalg.svd((new[~held].T @ old[~held]).astype(np.float64))
+    rotation = (left @ right).astype(np.float32)
+
+    origin = contents.metadata.origin | {"aligned_to": to.fingerprint}
+    contents.metadata = dataclasses.replace(contents.metadata, origin=origin)
+    contents.vectors, contents.ngram_rows = (
+        contents.vectors @ rotation,
+        contents.ngram_rows @ rotation,
+    )
+    contents.contexts = None if contents.contexts is None else contents.contexts @ rotation
+    write_model(target, contents, model.info()["precision"])
+    nearest = (new[held] @ rotation @ old.T).argmax(axis=1)
+    return {
+        "shared_words": len(shared),
+        "held_out_words": int(held.sum()),
+        "mean_cosine_before": mean_cosine(old[held], new[held]),
+        "mean_cosine_after": mean_cosine(old[held], new[held] @ rotation),
+        "nearest_to_own_old_vector": round(float(np.mean(nearest == np.flatnonzero(held))), 4),
+    }

@@ -1,0 +1,63 @@
+"""Writing a model for fastText, gensim and whatever else reads their formats."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from .. import fitting, vocabulary
+from ..contents import Contents
+from ..errors import BadInput
+from ..model import Model
+from ..output import PathLike, check_output, replacing
+from . import fasttext, word2vec
+
+FORMATS = ("fasttext", "vec", "word2vec")
+MAX_BUCKETS = 2_000_000  # fastText's default
+BUCKETS_PER_KEY = 20
+TRIALS = 2000
+
+
+def export_model(
+    model: Model, output: PathLike, format: str, buckets: int | None = None
+) -> dict[str, Any]:
+    """Write a model in one of FORMATS, and report what will differ."""
+    if format not in FORMATS:
+        raise BadInput(f"format must be {' or '.join(FORMATS)}, not {format!r}")
+    about = model.metadata
+    folds = format == "fasttext" and about.ngrams and not (about.buckets and about.repeats)
+    if buckets is not None and not (folds and 0 < buckets < 1 << 30):
+        raise BadInput("buckets is a positive number, for a fasttext export of a model without any")
+    target, contents = check_output(output, [model.path]), Contents.of(model)
+    report: dict[str, Any] = {"words": len(model), "known_words": "exact", "unseen_words": "exact"}
+    if folds:
+        buckets = about.buckets or buckets or min(MAX_BUCKETS, BUCKETS_PER_KEY * about.ngrams)
+        source, contents = contents, _folded(contents, buckets)
+        words = [word for word in vocabulary.invented(model.words, TRIALS, 0) if word not in model]
+        cosine = fitting.mean_cosine(*(fitting.composed(words, c) for c in (source, contents)))
+        report["unseen_words"] = {"buckets": buckets, "mean_cosine": cosine}
+    with replacing(target) as file:
+        if format == "fasttext":
+            fasttext.write(file, contents)
+        else:
+            report["unseen_words"] = "none: this format has no n-grams"
+            if spaced := sum(" " in word for word in contents.words):
+                report["words_with_no_break_spaces_for_spaces"] = spaced
+            words = [word.replace(" ", "\u00a0") for word in contents.words]
+            word2vec.write(file, words, contents.vectors, binary=format == "word2vec")
+    return report
+
+
+def _folded(source: Contents, buckets: int) -> Contents:
+    """Start each bucket from the row of one of its keys, and let least squares settle the clashes."""
+    keys, rows = source.keys()
+    order = np.argsort(rows, kind="stable")[::-1]  # commoner n-grams have later rows than own rows
+    used, firsts = np.unique(keys[order] % buckets, return_index=True)
+    folded = dataclasses.replace(
+        source,
+        metadata=dataclasses.replace(source.metadata, buckets=buckets, repeats=True),
+        ngram_keys=vocabulary.Keys(used, np.arange(len(used))),
+        ngram_rows=source.ngram_rows[rows[order][firsts]],
+    )
+    fitting.imitate(source, folded)
+    return folded

@@ -1,0 +1,1 @@
+"""The REST service. `gramvec serve` runs it."""

@@ -1,0 +1,40 @@
+"""Replies as bytes."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+import orjson
+import pybase64
+
+from gramvec.arrays import Array
+
+PIECE_NUMBERS = 30_000  # orjson keeps the GIL, so it gets a long list about a millisecond at a time
+
+
+def dumps(value: Any) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def vector(values: Array, encoding_format: str) -> Array | str:
+    return values if encoding_format == "float" else pybase64.b64encode_as_string(values.data)
+
+
+def vectors(rows: Array, missing: Array, encoding_format: str) -> list[Array | str | None]:
+    encoded: list[Any] = list(rows)
+    if encoding_format == "base64":
+        encoded = list(map(pybase64.b64encode_as_string, encoded))
+    for i in np.flatnonzero(missing).tolist():
+        encoded[i] = None
+    return encoded
+
+
+def listing(name: str, items: Iterable[Any], width: int, **rest: Any) -> Iterator[bytes]:
+    """``{**rest, name: items}`` in pieces. Each item holds about `width` numbers."""
+    yield dumps(rest | {name: []})[:-2]
+    items, comma = iter(items), b""
+    while piece := list(itertools.islice(items, 1 + PIECE_NUMBERS // (width + 10))):
+        yield comma + dumps(piece)[1:-1]
+        comma = b","
+    yield b"]}"

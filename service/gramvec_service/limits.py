@@ -1,0 +1,44 @@
+"""Which setting limits which field, in every request that has it."""
+
+from typing import Any
+
+import pydantic
+
+from .errors import Refusal
+from .settings import Settings
+
+_WORDS = ("word", "a", "b", "prefix", "words", "positive", "negative", "among", "exclude")
+LIMITS = dict.fromkeys(_WORDS, "max_word") | dict.fromkeys(("text", "texts", "input"), "max_text")
+LIMITS["k"] = "max_k"
+
+
+def check(query: pydantic.BaseModel, settings: Settings) -> None:
+    for name in query.model_fields_set:
+        if name in LIMITS and (value := getattr(query, name)):
+            if type(value) is list:
+                within(f"the number of items in {name}", len(value), settings, "max_batch")
+                value = max(value, key=len)
+            size = value if type(value) is int else len(value)
+            if size > getattr(settings, LIMITS[name]):
+                within(
+                    name if name == "k" else f"the length of {name}", size, settings, LIMITS[name]
+                )
+
+
+def within(what: str, size: int, settings: Settings, setting: str) -> None:
+    if size > (limit := getattr(settings, setting)):
+        message = f"{what} is over the limit of {limit:,} (--{setting.replace('_', '-')})"
+        raise Refusal(
+            "too_large" if setting == "max_body" else "invalid_request", message, limit=limit
+        )
+
+
+def state(name: str, schema: dict[str, Any], settings: Settings) -> None:
+    """Write a field's limits into its JSON schema."""
+    if name in LIMITS:
+        for option in schema.get("anyOf", [schema]):
+            if option.get("type") == "array":
+                option["maxItems"] = settings.max_batch
+                state(name, option["items"], settings)
+            elif keyword := {"string": "maxLength", "integer": "maximum"}.get(option.get("type")):
+                option[keyword] = getattr(settings, LIMITS[name])

@@ -1,0 +1,119 @@
+"""What callers send. Each query also guesses its cost, so that heavy ones leave the event loop."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from gramvec import Model
+from gramvec.layout import Oov, Pooling
+from gramvec.neighbors import Filters
+from gramvec.options import options_of
+
+Word = Annotated[str, Field(min_length=1)]
+Encoding = Annotated[
+    Literal["float", "base64"], Field(description="base64 is little-endian float32 bytes.")
+]
+
+
+def example(**fields: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": [fields]})
+
+
+class Query(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    def microseconds(self, model: Model) -> float:
+        return 0
+
+
+class Composing(Query):
+    oov: Oov | None = Field(None, description="How to build unseen words. Default: the model's.")
+
+
+class Vectorising(Composing):
+    normalize: bool = Field(False, description="Scale to length 1.")
+    encoding_format: Encoding = "float"
+
+
+class VectorQuery(Vectorising):
+    model_config = example(word="kingly")
+    word: Word
+
+
+class VectorsQuery(Vectorising):
+    model_config = example(words=["king", "kingly"])
+    words: list[Word]
+
+    def microseconds(self, model: Model) -> float:
+        return len(self.words) * model.dim / (20 if self.encoding_format == "float" else 100)
+
+
+class EmbedQuery(Composing):
+    model_config = example(texts=["a whole text", "another"])
+    texts: list[str]
+    pooling: Pooling | None = Field(None, description="Default: the model's.")
+    encoding_format: Encoding = "float"
+
+    def microseconds(self, model: Model) -> float:
+        return len(self.texts) * model.dim / 20
+
+
+class SimilarityQuery(Composing):
+    a: Word = Field(examples=["king"])
+    b: Word = Field(examples=["queen"])
+
+
+class ExplainQuery(Composing):
+    word: Word = Field(examples=["kingly"])
+
+
+def _filter_fields() -> dict[str, Any]:
+    fields = {}
+    for name, kind, _, default, text, limits in options_of(Filters):
+        bounds: dict[str, Any] = {"ge": limits.low, "le": limits.high} if limits else {}
+        kind, default = (list[Word], []) if kind is tuple else (kind, default)
+        fields[name] = (
+            kind | None if default is None else kind,
+            Field(default, description=text, **bounds),
+        )
+    return fields
+
+
+_Filtering: Any = create_model("Filtering", __base__=Composing, **_filter_fields())
+
+
+class Searching(_Filtering):  # type: ignore[misc]
+    k: int = Field(10, ge=1, description="How many.")
+
+    def keywords(self) -> dict[str, Any]:
+        """For `Model.neighbors`."""
+        return {name: getattr(self, name) for name in self.model_fields_set}
+
+    def microseconds(self, model: Model) -> float:
+        filtered = len(self.model_fields_set) > 2 or not self.model_fields_set <= {"word", "k"}
+        cells = len(model) * model.dim / (1 if filtered or model.metadata.reach is None else 20)
+        return cells / 30_000 + self.k * (50 if self.exclude_variants else 5)
+
+
+class NeighborsQuery(Searching):
+    word: Word = Field(examples=["kingly"])
+
+
+class SearchQuery(Searching):
+    """Give one of: `word`, `positive` and `negative`, `vector`, `text`."""
+
+    model_config = example(positive=["king", "woman"], negative=["man"], k=5)
+    word: Word | None = None
+    positive: list[Word] = []  # noqa: RUF012
+    negative: list[Word] = []  # noqa: RUF012
+    vector: list[float] | None = None
+    text: str | None = None
+    among: list[Word] | None = Field(None, description="Rank these instead of the vocabulary.")
+
+
+class BatchQuery(Searching):
+    model_config = example(words=["king", "kingly"], k=5)
+    words: list[Word]
+
+    def microseconds(self, model: Model) -> float:
+        return len(self.words) * (30 + super().microseconds(model))
