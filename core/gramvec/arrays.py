@@ -60,6 +60,7 @@ class Lexicon(NamedTuple):
     ngrams: Ngrams
     spellings: Array  # key of a near spelling -> ids
     tokens: int  # the sum of the counts
+    caution: float  # the log odds of a typo that spelling repair asks for
 
 
 class Index(NamedTuple):

@@ -17,7 +17,6 @@ from .tokens import letters_only
 
 END_OF_LINE = "</s>"  # fastText's and word2vec's word for it: no n-grams, and no one's neighbour
 MAX_CORRECTIONS = 300_000  # rarer words than these are not offered as corrections
-TWIN_RATIO = 30  # how much commoner a word is than a known misspelling of it
 TRIAL_QUERIES = 300
 
 
@@ -92,7 +91,7 @@ def _tables(contents: Contents, precision: str) -> tuple[Tables, Metadata]:
     tokens = max(1, min(int(contents.counts.sum(dtype=np.float64)), 1 << 62))
 
     offered = np.flatnonzero(listed)[:MAX_CORRECTIONS]
-    lexicon = Lexicon(words, vectors, ngrams, _spellings(words, offered), tokens)
+    lexicon = Lexicon(words, vectors, ngrams, _spellings(words, offered), tokens, contents.metadata.caution)
     suggestions = _twins(lexicon)
     lexicon = lexicon._replace(
         spellings=_spellings(words, offered[suggestions[offered] < 0]),
@@ -127,7 +126,7 @@ def _twins(lexicon: Lexicon) -> Array:
     twins = np.empty(len(lexicon.words.counts), np.int32)
     for part in slices(*lexicon.vectors.values.shape):
         vectors = frozen(lexicon.vectors.floats(part))
-        spelling.find_twins(lexicon, part.start, vectors, TWIN_RATIO, twins)
+        spelling.find_twins(lexicon, part.start, vectors, twins)
     return twins
 
 

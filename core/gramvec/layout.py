@@ -28,6 +28,7 @@ class Metadata:
     origin: dict[str, Any] = dataclasses.field(default_factory=dict)  # how it was made
     tokens: int = 1  # the sum of the counts
     ngrams: int = 0  # keys that have a row
+    caution: float = 0.0
     reach: float | None = None  # how far the approximate search looks; None is always exact
 
     def __post_init__(self) -> None:
@@ -40,6 +41,7 @@ class Metadata:
             and self.pooling in get_args(Pooling)
             and isinstance(self.repeats, bool)
             and isinstance(self.origin, dict)
+            and isinstance(self.caution, float)
             and isinstance(self.reach, float | None)
         ):
             raise ValueError("impossible metadata")
@@ -118,5 +120,6 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
         array("index.bounds", "f4", blocks, 2 * BLOCK),
         array("index.ids", "i4", blocks, BLOCK),
     )
-    lexicon = Lexicon(words, rows("lexicon.vectors", size), ngrams, spellings, metadata.tokens)
+    vectors = rows("lexicon.vectors", size)
+    lexicon = Lexicon(words, vectors, ngrams, spellings, metadata.tokens, metadata.caution)
     return Tables(lexicon, index, array("letters", "u1", size), array("suggestions", "i4", size))

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 STARTER = Path(__file__).with_name("starter.gramvec")
 
+_TUNING = ("reach", "caution")  # of the search and of spelling repair
+
 Missing = Literal["raise", "nan", "zeros"]
 
 
@@ -282,7 +284,7 @@ class Model:
             "precision": precision,
             "bytes": len(self.file.content),
             "exact_search": about.reach is None,
-            **{name: value for name, value in vars(about).items() if name != "reach"},
+            **{name: value for name, value in vars(about).items() if name not in _TUNING},
         }
 
     def verify(self) -> None:

@@ -11,6 +11,8 @@ from . import fitting, vocabulary
 from .arrays import Array, unit
 from .contents import Contents, write_model
 from .errors import BadInput
+from .kernels import spelling
+from .layout import Metadata
 from .model import Model, load
 from .output import PathLike, check_output, replace
 from .shrink_options import Shrinking
@@ -45,6 +47,7 @@ def shrink(model: Model, output: PathLike, **given: Any) -> dict[str, Any]:
             small = _pruned(source, plan, ranked)
             if plan.rows < len(ranked) or plan.words < len(model):
                 fitting.imitate(source, small)
+                small.metadata = _cautious(source, small)
             if axes is not None:
                 small.vectors, small.ngram_rows = small.vectors @ axes, small.ngram_rows @ axes
             write_model(trial, small, options.precision)
@@ -92,6 +95,15 @@ def _pruned(source: Contents, plan: Plan, ranked: Array) -> Contents:
         vocabulary.Keys(keys[kept], places[rows[kept]]),
         source.ngram_rows[ranked[: plan.rows]],
     )
+
+
+def _cautious(source: Contents, small: Contents) -> Metadata:
+    """With fewer n-grams every unseen word looks more like a typo, so repair must ask for more."""
+    words = [word.encode() for word in vocabulary.invented(source.words, TRIALS, seed=2)]
+    found = (vocabulary.ngram_rows(words, contents.ngrams()) for contents in (source, small))
+    before, after = (rows.known().lengths / np.maximum(rows.lengths, 1) for rows in found)
+    caution = source.metadata.caution + spelling.caution_for(before, after)
+    return dataclasses.replace(small.metadata, caution=caution)
 
 
 def _report(model: Model, small: Model, axes: Array | None) -> dict[str, Any]:

@@ -20,7 +20,7 @@ def example(**fields: Any) -> ConfigDict:
 
 
 class Query(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    model_config = ConfigDict(extra="forbid")
 
     def microseconds(self, model: Model) -> float:
         return 0

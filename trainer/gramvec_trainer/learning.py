@@ -64,8 +64,7 @@ def learn(text: Encoded, run: Run) -> Contents:
         contents = growth.finish(weights)
     else:
         vectors, (keys, used) = weights.vectors(), chosen.shared_rows()
-        rows = weights.groups[chosen.groups[used]]
-        rows *= weights.shares[used, None]
+        rows = weights.take_rows(chosen.groups[used], weights.shares[used])
         contents = Contents(
             options.metadata(),
             text.words,
@@ -73,7 +72,7 @@ def learn(text: Encoded, run: Run) -> Contents:
             vectors,
             keys,
             rows,
-            weights.contexts.copy(),
+            weights.contexts,
         )
         whiten(contents)
     origin = options.stored() | contents.metadata.origin | {"epoch_losses": losses}

@@ -58,3 +58,9 @@ class Weights:
         vectors = new_matrix(size, dim)
         compose_all(self.network, as_rows(vectors, dim))
         return vectors[:, :dim]
+
+    def take_rows(self, groups: Array, shares: Array) -> Array:
+        """A share of each of these groups, which ascend. They are moved in place, to save memory."""
+        for part in slices(len(groups), self.groups.shape[1]):
+            self.groups[part] = self.groups[groups[part]] * shares[part, None]
+        return self.groups[: len(groups)]

@@ -17,6 +17,7 @@ from .foreign import MAX_WORD_BYTES, Foreign, Job
 MAGIC = struct.pack("<i", 793712314)
 METHODS = {1: "cbow", 2: "skipgram", 3: "supervised"}
 NEGATIVE_SAMPLING = 2
+CAUTION = -2.0  # every bucket has a row, so spelling repair takes every word for a well-known one
 
 _ARGUMENTS, _SIZES = struct.Struct("<12id"), struct.Struct("<3iq")
 _ENTRY, _SHAPE = struct.Struct("<qb"), struct.Struct("<2q")
@@ -123,7 +124,7 @@ def read(job: Job) -> Foreign:
     origin = {"imported": "fasttext", "method": METHODS[args.method]}
     resumable = not supervised and args.loss == NEGATIVE_SAMPLING and len(outputs) == size
     return Foreign(
-        Metadata("whitespace", *cut, pooling="fasttext", origin=origin),
+        Metadata("whitespace", *cut, pooling="fasttext", origin=origin, caution=CAUTION),
         words[:size],
         job.spilt(args.dim),
         np.clip(counts[:size], 1, 1 << 48),

@@ -51,8 +51,7 @@ def look_up(
         known, total = compose(lexicon.ngrams, word, word_id < 0, out)
     source, weight = VOCABULARY if word_id >= 0 else NGRAMS, 1.0
     if word_id < 0 and repair:
-        rarest = max(1, lexicon.words.counts[-1])  # an unseen word was seen less often than that
-        word_id = correction(lexicon, word, out, known / max(1, total), rarest, 0)
+        word_id = correction(lexicon, word, out, known / max(1, total), 0)
         if word_id >= 0:
             length = row_products(lexicon.vectors, word_id, out)[1]
             rescale(out, (1 - CORRECTION_SHARE) * length / max(length_of(out), 1e-30))

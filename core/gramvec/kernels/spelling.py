@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ..arrays import Array, Lexicon, Words
-from .edits import EDIT_FEATURES, MAX_LETTERS, base_of, decode, describe, is_vowel
+from .edits import AT_END, EDIT_FEATURES, MAX_LETTERS, base_of, decode, describe, is_vowel
 from .jit import inline, kernel
 from .keys import SEED, mix, word_at
 from .rows import clear, length_of, row_products
@@ -21,11 +21,14 @@ MAX_KEYS = MAX_LETTERS + 2
 MAX_MATCHES = 16  # a key's commonest words; with MAX_CANDIDATES, bounds the cost of a word
 MAX_CANDIDATES = 32
 
+TYPO_COVERAGE = 0.7  # usual for a misspelling that the model has not seen
+TWIN_RATIO, TWIN_COSINE, TWIN_CAUTION = 20, 0.6, 0.5  # what makes a known word a misspelling
+
 COMMONER, LENGTH, COSINE, COVERAGE, COVERED, RIVALS, BIAS = range(EDIT_FEATURES, EDIT_FEATURES + 7)
 FEATURES = BIAS + 1
 
 # Fitted by `python -m benchmarks.fit_spelling`, on other misspellings than those it is scored on.
-WEIGHTS = np.zeros(FEATURES)
+WEIGHTS = np.array([-1.4, -0.04, -3.01, -3.61, -0.8, -0.79, -7.47, -2.67, -3.44, -0.8, -2.07, -2.25, -0.67, -0.4, 0.78, -5.28, 1.05, -5.8, -1.9, -0.78, 10.89])
 
 
 @inline
@@ -54,7 +57,7 @@ def candidates(
     """Find the words that `word` may stand for, with each one's edits and cosine to `vector`."""
     typed, meant = stack(MAX_LETTERS, np.int64), stack(MAX_LETTERS, np.int64)
     typed = typed[: decode(word, typed)]
-    if len(typed) < MIN_LETTERS:
+    if len(typed) < MIN_LETTERS or typed[-2] == ord("'"):  # "episode's" is not "episodes"
         return 0
     keys, slots = stack(MAX_KEYS, np.int64), stack(MAX_KEYS, np.int64)
     words, length = lexicon.words, length_of(vector)
@@ -91,22 +94,30 @@ def complete(row: Array, times_commoner: float, coverage: float, rivals: int) ->
 
 
 @inline
-def correction(
-    lexicon: Lexicon, word: Array, vector: Array, coverage: float, count: int, min_count: int
-) -> int:
-    """The id of the word that was meant, or -1. `count` is how often `word` itself was seen."""
+def correction(lexicon: Lexicon, word: Array, vector: Array, coverage: float, seen: int) -> int:
+    """The id of the word that was meant, or -1. `seen` is the count of a known word, or 0.
+
+    A known word's vector comes from its own contexts, so it has to agree with its twin's.
+    """
     ids, features = stack(MAX_CANDIDATES, np.int64), stack(MAX_CANDIDATES * FEATURES, np.float32)
-    found = candidates(lexicon, word, vector, min_count, ids, features)
-    best, best_odds = -1, 0.0
+    found = candidates(lexicon, word, vector, seen * TWIN_RATIO, ids, features)
+    count = seen or max(1, lexicon.words.counts[-1])  # an unseen word is rarer than the rarest
+    best, best_odds = -1, TWIN_CAUTION if seen else lexicon.caution
     for i in range(found):
         row = features[i * FEATURES :]
         complete(row, lexicon.words.counts[ids[i]] / count, coverage, found)
         log_odds = 0.0
         for f in range(FEATURES):
             log_odds += WEIGHTS[f] * row[f]
-        if log_odds > best_odds:
+        if log_odds > best_odds and not (seen and (row[COSINE] < TWIN_COSINE or row[AT_END])):
             best, best_odds = ids[i], log_odds
     return best
+
+
+def caution_for(before: Array, after: Array) -> float:
+    """The log odds that make up for a change in the coverage of the same unseen words."""
+    old, new = (WEIGHTS[COVERAGE] * c + WEIGHTS[COVERED] * (c == 1) for c in (before, after))
+    return float(np.mean(new - old))
 
 
 @kernel
@@ -122,9 +133,8 @@ def all_near_keys(words: Words, ids: Array, keys: Array, owners: Array) -> int:
 
 
 @kernel
-def find_twins(lexicon: Lexicon, first: int, vectors: Array, times: int, twins: Array) -> None:
-    """For known words from `first` on, the correction among words `times` commoner, or -1."""
+def find_twins(lexicon: Lexicon, first: int, vectors: Array, twins: Array) -> None:
+    """For known words from `first` on, the far commoner word that each may stand for, or -1."""
     for i in range(len(vectors)):
-        count = max(1, lexicon.words.counts[first + i])
-        word = word_at(lexicon.words, first + i)
-        twins[first + i] = correction(lexicon, word, vectors[i], 1.0, count, count * times)
+        word, count = word_at(lexicon.words, first + i), lexicon.words.counts[first + i]
+        twins[first + i] = correction(lexicon, word, vectors[i], TYPO_COVERAGE, max(1, count))
