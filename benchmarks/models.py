@@ -1,9 +1,13 @@
 """The gramvec models that the query benchmarks use, trained on first need."""
 
+import lzma
+import random
+
 import gramvec
 from gramvec_trainer import train
 
-from .data import WORK, corpus
+from .data import DATA, LETTERS, WORK, corpus
+from .typos import codespell_typos
 
 RECIPES = {
     "small": ("en-17m", {}),  # 71k × 100
@@ -18,3 +22,15 @@ def model(name):
         text, options = RECIPES[name]
         train(corpus(text), path, **options)
     return gramvec.load(path)
+
+
+def mixed_words(opened, count):
+    """Words as callers send them: half known, drawn by frequency rank, and half unseen."""
+    rng, known = random.Random(0), set(opened.words)
+    with lzma.open(DATA / "corpora" / "de.txt.xz", "rt", encoding="utf-8") as file:
+        foreign = set(LETTERS.findall(file.read(20_000_000).lower()))
+    pool = sorted(w for w in foreign | set(codespell_typos()) if w.isascii() and 4 < len(w) < 13)
+    unseen = rng.sample([word for word in pool if word not in known], count)
+    unseen = [found.word for found in opened.lookups(unseen) if found.vector is not None]
+    seen = [opened.words[int(len(opened) ** rng.random()) - 1] for _ in unseen]
+    return [word for pair in zip(seen, unseen, strict=True) for word in pair][:count]

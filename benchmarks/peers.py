@@ -4,7 +4,8 @@ import subprocess
 import sys
 import tarfile
 
-from .data import WORK
+from .data import WORK, corpus
+from .process import measure
 
 GENSIM = """
 import sys, gensim
@@ -40,3 +41,30 @@ def gensim(text, stem, method, dim, epochs, threads):
     kind = "Word2Vec" if method == "word2vec" else "FastText"
     arguments = [kind, text, f"{stem}.kv", int(method != "cbow"), dim, epochs, threads]
     return [sys.executable, "-c", GENSIM, *arguments]
+
+
+def load(who, stem):
+    """A trained peer's vocabulary, and its function from any word to a vector."""
+    if who == "gensim":
+        from gensim.models import KeyedVectors
+
+        vectors = KeyedVectors.load(f"{stem}.kv")
+        return (
+            vectors.index_to_key,
+            lambda word: vectors[word] if word in vectors else 0 * vectors[0],
+        )
+    import fasttext
+
+    model = fasttext.load_model(f"{stem}.bin")
+    return model.words, model.get_word_vector
+
+
+def trained(who):
+    """The file of a peer's skip-gram model of the 17M-token corpus."""
+    stem = WORK / f"{who}.en-17m.skipgram.d100.e5.t2"
+    path = stem.with_name(stem.name + (".kv" if who == "gensim" else ".bin"))
+    if not path.exists():
+        measure(
+            (gensim if who == "gensim" else fasttext)(corpus("en-17m"), stem, "skipgram", 100, 5, 2)
+        )
+    return path

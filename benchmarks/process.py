@@ -2,7 +2,10 @@
 
 import os
 import subprocess
+import sys
 import tempfile
+
+GRAMVEC = [sys.executable, "-m", "gramvec"]
 
 
 def measure(command, **environment):

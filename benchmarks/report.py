@@ -16,7 +16,13 @@ def best_time(call, repeats=5):
 def _cell(value):
     if not isinstance(value, float):
         return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.1f}" if abs(value) >= 3 else f"{value:.3g}"
+    return (
+        f"{value:,.0f}"
+        if abs(value) >= 100
+        else f"{value:.1f}"
+        if abs(value) >= 3
+        else f"{value:.3g}"
+    )
 
 
 def table(header, rows):

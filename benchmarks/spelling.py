@@ -34,7 +34,10 @@ def main():
         rows.append([f"Real unseen {name} corrected, %", 0, corrected(opened, words)])
     typos = [line.split("\t")[0] for line in WIKIPEDIA_TYPOS.read_text().splitlines()]
     random.Random(0).shuffle(typos)
-    seconds = (best_time(lambda o=o: [small.vector(w, oov=o) for w in typos]) for o in ("ngrams", "spelling"))
+    seconds = (
+        best_time(lambda o=o: [small.vector(w, oov=o) for w in typos])
+        for o in ("ngrams", "spelling")
+    )
     rows.append(["`vector` of a misspelling, µs", *(1e6 * s / len(typos) for s in seconds)])
     suggested = (small.tables.suggestions >= 0).mean()
     rows.append(["Known words with a `suggestion`, %", "", 100 * suggested])

@@ -91,7 +91,9 @@ def _tables(contents: Contents, precision: str) -> tuple[Tables, Metadata]:
     tokens = max(1, min(int(contents.counts.sum(dtype=np.float64)), 1 << 62))
 
     offered = np.flatnonzero(listed)[:MAX_CORRECTIONS]
-    lexicon = Lexicon(words, vectors, ngrams, _spellings(words, offered), tokens, contents.metadata.caution)
+    lexicon = Lexicon(
+        words, vectors, ngrams, _spellings(words, offered), tokens, contents.metadata.caution
+    )
     suggestions = _twins(lexicon)
     lexicon = lexicon._replace(
         spellings=_spellings(words, offered[suggestions[offered] < 0]),

@@ -22,6 +22,8 @@ Report = dict[str, Any]
 def evaluate(model: Model, path: Path, oov: Oov | None = None, encoding: str = "utf-8") -> Report:
     """The score from 0 to 100, the share of items that it covers, and the score on unseen words."""
     rows = _rows(Source(path, encoding))
+    if all(word == word.lower() for word in model.words[:ANALOGY_WORDS]):  # of lower-cased text
+        rows = [[cell.lower() for cell in row] for row in rows]
     if len(rows[-1]) == 4:
         report = _analogies(model, rows, oov)
     elif len(rows[-1]) == 3:

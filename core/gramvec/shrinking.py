@@ -1,6 +1,8 @@
 """Making a model smaller, and measuring what that loses."""
 
 import dataclasses
+import itertools
+import math
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,8 +19,7 @@ from .model import Model, load
 from .output import PathLike, check_output, replace
 from .shrink_options import Shrinking
 
-ROWS_PER_WORD = 1.0  # n-gram rows that the default keeps...
-MIN_ROWS = 50_000  # ...though never fewer than this
+MIN_ROWS = 50_000  # the default keeps an n-gram row for each word, or this many
 TRIALS = 1000
 
 
@@ -35,15 +36,14 @@ def shrink(model: Model, output: PathLike, **given: Any) -> dict[str, Any]:
     source = Contents.of(model)
     ranked, axes = _ranked_rows(source), _axes(source, options.dim)
     words = min(len(model), options.max_words or len(model))
-    rows = (
-        max(MIN_ROWS, int(ROWS_PER_WORD * words))
-        if options.max_ngrams is None
-        else options.max_ngrams
-    )
-    plan = Plan(words, min(len(ranked), rows))
+    rows = max(MIN_ROWS, words) if options.max_ngrams is None else options.max_ngrams
+    full, limit, scale = Plan(words, min(len(ranked), rows)), options.max_size or math.inf, 1.0
     with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
         trial = Path(scratch, "model")
-        while True:
+        for attempt in itertools.count():
+            plan = Plan(int(full.words * scale), int(full.rows * scale))
+            if not plan.words:
+                raise BadInput(f"no model fits in {limit:,} bytes")
             small = _pruned(source, plan, ranked)
             if plan.rows < len(ranked) or plan.words < len(model):
                 fitting.imitate(source, small)
@@ -52,12 +52,9 @@ def shrink(model: Model, output: PathLike, **given: Any) -> dict[str, Any]:
                 small.vectors, small.ngram_rows = small.vectors @ axes, small.ngram_rows @ axes
             write_model(trial, small, options.precision)
             size = trial.stat().st_size
-            if size <= (options.max_size or size):
+            if size <= limit and (scale == 1 or size > 0.98 * limit or attempt > 3):
                 break
-            share = 0.99 * (options.max_size or size) / size
-            plan = Plan(int(plan.words * share), int(plan.rows * share))
-            if not plan.words:
-                raise BadInput(f"no model fits in {options.max_size:,} bytes")
+            scale = min(1.0, scale * 0.995 ** (1 + attempt) * limit / size)
         replace(trial, target)
     return _report(model, load(target), axes)
 

@@ -40,10 +40,10 @@ def _unicode_rules() -> _UnicodeRules:
     )
 
 
-# NFKC would glue "TM" to a brand, and case folding would leave a dot on the i of "İstanbul".
-_BEFORE = [("\u200b", " "), ("™", " "), ("®", " "), ("©", " "), ("İ", "i"), ("´", "'")]
-# The last entry puts back the Thai vowel that NFKC takes apart.
-_AFTER = [("’", "'"), ("ʼ", "'"), ("‐", "-"), ("\u0e4d\u0e32", "\u0e33")]
+# NFKC would glue "TM" to a brand.
+_BEFORE = [("\u200b", " "), ("™", " "), ("®", " "), ("©", " "), ("´", "'")]
+# Case folding leaves a dot on the i of "İstanbul", and NFKC takes a Thai vowel apart.
+_AFTER = [("’", "'"), ("ʼ", "'"), ("‐", "-"), ("i\u0307", "i"), ("\u0e4d\u0e32", "\u0e33")]
 
 
 def fold(text: str) -> str:
@@ -78,5 +78,5 @@ def tokenize(text: str, tokenizer: Tokenizer) -> str:
 
 
 def letters_only(word: str) -> bool:
-    """Whether a word is all letters, counting the vowel signs and accents that combine with them."""
+    """Whether a word is all letters, counting the vowel signs and accents on them."""
     return word.isalpha() or all(unicodedata.category(char)[0] in "LM" for char in word)

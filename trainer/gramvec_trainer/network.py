@@ -60,7 +60,7 @@ class Weights:
         return vectors[:, :dim]
 
     def take_rows(self, groups: Array, shares: Array) -> Array:
-        """A share of each of these groups, which ascend. They are moved in place, to save memory."""
+        """A share of each of these groups, which ascend. They move in place, to save memory."""
         for part in slices(len(groups), self.groups.shape[1]):
             self.groups[part] = self.groups[groups[part]] * shares[part, None]
         return self.groups[: len(groups)]

@@ -49,15 +49,14 @@ def export_model(
 
 
 def _folded(source: Contents, buckets: int) -> Contents:
-    """Start each bucket from the row of one of its keys, and let least squares settle the clashes."""
+    """Start each bucket from the row of one of its keys. Least squares settles the clashes."""
     keys, rows = source.keys()
-    order = np.argsort(rows, kind="stable")[::-1]  # commoner n-grams have later rows than own rows
-    used, firsts = np.unique(keys[order] % buckets, return_index=True)
+    used, firsts = np.unique(keys % buckets, return_index=True)
     folded = dataclasses.replace(
         source,
         metadata=dataclasses.replace(source.metadata, buckets=buckets, repeats=True),
         ngram_keys=vocabulary.Keys(used, np.arange(len(used))),
-        ngram_rows=source.ngram_rows[rows[order][firsts]],
+        ngram_rows=source.ngram_rows[rows[firsts]],
     )
     fitting.imitate(source, folded)
     return folded

@@ -104,7 +104,7 @@ def _cleaned(job: Job, foreign: Foreign, encoding: str) -> tuple[Contents, dict[
         )
     if repeated:
         job.reporter.note(
-            f"{len(repeated):,} duplicate word(s): the first row keeps the name, and later ones are "
+            f"{len(repeated):,} duplicate word(s): the first keeps the name, and later ones are "
             f"kept as {reprlib.repr(repeated)}"
         )
     names, vectors, counts = list(words), foreign.vectors, foreign.counts

@@ -123,7 +123,7 @@ def block_hits(_: Any, codes: Any, bounds: Any, weights: Any, terms: Any, floor:
     on the way. Each 64 bytes of `codes` hold four dimensions of the block's words, two bytes a
     word: dimensions 0 and 1 in the low nibbles, 2 and 3 in the high ones.
     """
-    nibbles, sums = ir.VectorType(I8, 2 * BLOCK), ir.VectorType(I16, BLOCK)
+    nibbles = ir.VectorType(I8, 2 * BLOCK)
     floats = ir.VectorType(F32, BLOCK)
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:

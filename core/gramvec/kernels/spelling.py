@@ -22,13 +22,37 @@ MAX_MATCHES = 16  # a key's commonest words; with MAX_CANDIDATES, bounds the cos
 MAX_CANDIDATES = 32
 
 TYPO_COVERAGE = 0.7  # usual for a misspelling that the model has not seen
-TWIN_RATIO, TWIN_COSINE, TWIN_CAUTION = 20, 0.6, 0.5  # what makes a known word a misspelling
+TWIN_RATIO, TWIN_COSINE, TWIN_CAUTION = 10, 0.6, 0.5  # what makes a known word a misspelling
 
 COMMONER, LENGTH, COSINE, COVERAGE, COVERED, RIVALS, BIAS = range(EDIT_FEATURES, EDIT_FEATURES + 7)
 FEATURES = BIAS + 1
 
 # Fitted by `python -m benchmarks.fit_spelling`, on other misspellings than those it is scored on.
-WEIGHTS = np.array([-1.4, -0.04, -3.01, -3.61, -0.8, -0.79, -7.47, -2.67, -3.44, -0.8, -2.07, -2.25, -0.67, -0.4, 0.78, -5.28, 1.05, -5.8, -1.9, -0.78, 10.89])
+WEIGHTS = np.array(
+    [
+        -1.4,
+        -0.04,
+        -3.01,
+        -3.61,
+        -0.8,
+        -0.79,
+        -7.47,
+        -2.67,
+        -3.44,
+        -0.8,
+        -2.07,
+        -2.25,
+        -0.67,
+        -0.4,
+        0.78,
+        -5.28,
+        1.05,
+        -5.8,
+        -1.9,
+        -0.78,
+        10.89,
+    ]
+)
 
 
 @inline

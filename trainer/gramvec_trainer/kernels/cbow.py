@@ -26,7 +26,7 @@ def ring_size(window: int) -> int:
 
 @kernel
 def cbow(network: Network, sampler: Sampler, chunk: Chunk, hidden: Array) -> tuple[float, int]:
-    """As `skipgram`. After its first two rows, `hidden` holds the ring's means and its gradients."""
+    """As `skipgram`. After two rows, `hidden` holds the ring's means and its gradients."""
     text, reach, mask = chunk.text, sampler.window, ring_size(sampler.window) - 1
     means, gradients = hidden[2:], hidden[3 + mask :]
     targets, scratch = stack(1 + sampler.pool, np.uint32), stack(2 + 2 * sampler.pool, np.float32)

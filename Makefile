@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: run test lint oracles benchmarks check-deploy constraints starter
+
+run: .venv/.installed  ## Serve the starter model. Add flags with ARGS="--port 9000".
+	$(BIN)/gramvec serve $(ARGS)
+
+test: .venv/.test
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.test .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+oracles: .venv/.oracles  ## Let the tests compare with real fastText. Needs a C++ compiler.
+
+benchmarks: .venv/.peers  ## One of them: make benchmarks ARGS=queries
+	$(BIN)/python -m benchmarks.$(or $(ARGS),training)
+
+check-deploy: .venv/.peers
+	PATH="$(abspath $(BIN)):$$PATH" deploy/check.sh
+
+constraints:  ## Needs uv.
+	uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header \
+		--no-annotate --group test --group lint --group oracles --output-file constraints.txt
+
+starter: .venv/.installed  ## make starter TEXT="en-17m.txt.xz en-rest.txt.xz"
+	mkdir -p models
+	$(BIN)/gramvec train $(TEXT) --epochs 8 --output models/wikipedia.gramvec
+	$(BIN)/gramvec shrink -m models/wikipedia.gramvec --max-size 10MB -o core/gramvec/starter.gramvec
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.test .venv/.lint .venv/.oracles .venv/.peers: .venv/.%: .venv/.installed
+	$(INSTALL) --group $*
+	touch $@

@@ -1,0 +1,97 @@
+"""Starting servers on loopback, and loading them with wrk."""
+
+import contextlib
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from typing import NamedTuple
+
+import httpx
+import psutil
+
+from . import peers
+from .process import GRAMVEC
+
+SCRIPT = """
+local requests, i = {}, 0
+function init()
+  for line in io.lines("%s") do
+    local method, path, body = line:match("(%%S+) (%%S+) ?(.*)")
+    local headers = {["Content-Type"] = "application/json"}
+    requests[#requests + 1] = wrk.format(method, path, headers, body ~= "" and body or nil)
+  end
+end
+function request() i = i %% #requests + 1; return requests[i] end
+function done(summary, latency)
+  local e = summary.errors
+  print(string.format("RESULT %%f %%f %%d", summary.requests / summary.duration * 1e6,
+    latency:percentile(99) / 1000, e.status + e.read + e.write + e.timeout + e.connect))
+end
+"""
+
+
+class Server(NamedTuple):
+    process: psutil.Popen
+    url: str
+    ready: float  # seconds from the start to the first answer
+
+    def pss_mb(self):
+        family = [self.process, *self.process.children()]
+        return sum(process.memory_full_info().pss for process in family) / 2**20
+
+
+class Load(NamedTuple):
+    rate: float
+    p99_ms: float
+    failures: int
+
+
+@contextlib.contextmanager
+def serving(model=None, *flags, cores="0"):
+    """gramvec on a model, or without one, the baseline."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command, environment = [*GRAMVEC, "serve", "-m", model], os.environ.copy()
+    if model is None:
+        command = [
+            sys.executable,
+            "-m",
+            "uvicorn",
+            "benchmarks.baseline_app:app",
+            "--no-access-log",
+        ]
+        environment["BASELINE_MODEL"] = str(peers.trained("gensim"))
+    command = ["taskset", "-c", cores, *map(str, [*command, *flags, "--port", port])]
+    url = f"http://127.0.0.1:{port}"
+    with httpx.Client(base_url=url, trust_env=False, timeout=300) as http:
+        started = time.perf_counter()
+        process = psutil.Popen(command, env=environment, stderr=subprocess.DEVNULL)
+        try:
+            while process.poll() is None:
+                with contextlib.suppress(httpx.ConnectError):
+                    http.get("/neighbors?word=king").raise_for_status()
+                    break
+                time.sleep(0.02)
+            yield Server(process, url, time.perf_counter() - started)
+        finally:
+            process.terminate()
+            process.wait()
+
+
+def post(path, **body):
+    return f"POST {path} {json.dumps(body)}"
+
+
+def load(server, requests, seconds=4, connections=16):
+    """Send request lines, each "METHOD path body", round and round from the second core."""
+    with tempfile.NamedTemporaryFile("w") as lines, tempfile.NamedTemporaryFile("w") as script:
+        print(*requests, sep="\n", file=lines, flush=True)
+        print(SCRIPT % lines.name, file=script, flush=True)
+        flags = f"-t1 -c{connections} -d{seconds} --timeout 60 -s {script.name} {server.url}"
+        output = subprocess.check_output(["taskset", "-c", "1", "wrk", *flags.split()], text=True)
+    return Load(*map(float, re.search(r"RESULT (.*)", output)[1].split()))

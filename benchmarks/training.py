@@ -1,0 +1,169 @@
+"""Time, memory and quality of training, beside fastText and gensim.
+
+Each run's result is kept in the work folder: delete its .json to measure it again. Name tables
+(methods, elsewhere, threads) to run only those.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import gramvec
+from gramvec.contents import Contents, write_model
+from gramvec.evaluation import evaluate
+from gramvec.layout import Metadata
+
+from . import peers
+from .data import DATA, ROOT, WORK, corpus
+from .process import GRAMVEC, measure
+from .report import table
+
+SETS = {
+    "en": (["ws353", "rw", "simlex999", "men", "mturk771"], "analogy-google"),
+    "de": (["gur350", "zg222", "ws353", "simlex999"], "analogy-mueller"),
+}
+COLUMNS = ["seconds", "peak_mb", "similarity", "rw", "semantic", "syntactic"]
+HEADER = ["", "Seconds", "Peak MB", "Similarity", "RW", "Semantic", "Syntactic", "Times as fast"]
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
+
+
+class Run(NamedTuple):
+    who: str
+    corpus: str = "en-17m"
+    method: str = "skipgram"
+    dim: int = 100
+    epochs: int = 5
+    threads: int = 2
+
+
+def pair_files(language):
+    return [DATA / "eval" / f"{language}-{name}.tsv" for name in SETS[language][0]]
+
+
+def quality(model, language):
+    pairs = [evaluate(model, path, "ngrams")["score"] for path in pair_files(language)]
+    analogies = evaluate(model, DATA / "eval" / f"{language}-{SETS[language][1]}.txt", "ngrams")
+    scores = {"similarity": np.mean(pairs), "rw": pairs[1] if language == "en" else None}
+    return scores | {group: analogies[group] for group in ("semantic", "syntactic")}
+
+
+def peer_quality(run, stem):
+    """Score a peer's own vectors, of its vocabulary and of the sets' unseen words."""
+    words, vector = peers.load(run.who, stem)
+    lines = (line for path in pair_files(run.corpus[:2]) for line in path.open(encoding="utf-8"))
+    asked = [word.lower().replace("_", " ") for line in lines for word in line.split("\t")[:2]]
+    words = [word for word in dict.fromkeys(words + asked) if word != "</s>"]
+    vectors, counts = np.array([vector(word) for word in words]), np.ones(len(words), int)
+    contents = Contents(Metadata("whitespace", 0, 0), words, counts, vectors, None, vectors[:0])
+    with tempfile.TemporaryDirectory() as folder:
+        write_model(Path(folder, "peer"), contents)
+        return quality(gramvec.load(Path(folder, "peer")), run.corpus[:2])
+
+
+def ours(run, stem, seed):
+    method = ["--maxn", 0] if run.method == "word2vec" else ["--method", run.method]
+    flags = [*method, "--dim", run.dim, "--threads", run.threads, "--seed", seed, "-o", stem]
+    environment = AVX2 if run.who.endswith("avx2") else {}
+    measure([*GRAMVEC, "train", ROOT / "README.md", *flags], **environment)  # warms the cache
+    command = [*GRAMVEC, "train", corpus(run.corpus), *flags, "--epochs", run.epochs]
+    found = measure(command, **environment) | quality(gramvec.load(stem), run.corpus[:2])
+    stem.unlink()
+    return found
+
+
+def result(run, seeds=1):
+    stem = WORK / "{}.{}.{}.d{}.e{}.t{}".format(*run)
+    path = Path(f"{stem}.json")
+    found = json.loads(path.read_text()) if path.exists() else {}
+    if run.who.startswith("gramvec") and not found:
+        trials = [ours(run, stem, seed) for seed in range(seeds)]
+        found = {name: trials[0][name] and np.mean([t[name] for t in trials]) for name in COLUMNS}
+    elif not found:
+        text = corpus(run.corpus, shuffled=run.who.endswith("shuffled"))
+        found = measure(getattr(peers, run.who.split("-")[0])(text, stem, *run[2:]))
+    if "similarity" not in found:
+        found |= peer_quality(run, stem)
+    path.write_text(json.dumps(found))
+    return found
+
+
+def rows(runs, seeds=1):
+    """The first run is the one that the others are compared with."""
+    results = {name: result(run, seeds) for name, run in runs.items()}
+    first = next(iter(results.values()))["seconds"]
+    return [[name, *(r[c] for c in COLUMNS), first / r["seconds"]] for name, r in results.items()]
+
+
+def methods():
+    skipgram = {
+        "fastText skip-gram": Run("fasttext"),
+        "fastText skip-gram, lines shuffled": Run("fasttext-shuffled"),
+        "gensim skip-gram": Run("gensim"),
+        "**gramvec skip-gram**": Run("gramvec"),
+    }
+    found = rows(skipgram, 3)
+    for peer, name, method, ours_name in (
+        ("fasttext", "fastText CBOW", "cbow", "CBOW"),
+        ("gensim", "gensim Word2Vec", "word2vec", "`--maxn 0`"),
+    ):
+        pair = {
+            name: Run(peer, method=method),
+            f"**gramvec {ours_name}**": Run("gramvec", method=method),
+        }
+        found += rows(pair, 3)
+    found += rows({"": Run("fasttext"), "**gramvec svd**": Run("gramvec", method="svd")})[1:]
+    table(HEADER, found)
+    plot(found, [result(Run("gramvec", epochs=epochs)) for epochs in (1, 2, 5)])
+
+
+def elsewhere():
+    found = []
+    for name, settings in (
+        ("German, 13M tokens", {"corpus": "de-13m"}),
+        ("60M tokens, 1 epoch", {"corpus": "en-60m", "epochs": 1}),
+        ("1M tokens", {"corpus": "en-1m"}),
+        ("4M tokens, dim 50", {"corpus": "en-4m", "dim": 50}),
+        ("4M tokens, dim 300", {"corpus": "en-4m", "dim": 300}),
+    ):
+        found += rows(
+            {
+                f"{name}: fastText": Run("fasttext", **settings),
+                "gramvec": Run("gramvec", **settings),
+            }
+        )
+    table(HEADER, found)
+
+
+def threads():
+    runs = {f"{n} thread{'s' * (n > 1)}": Run("gramvec", threads=n) for n in (1, 2, 16)}
+    table(HEADER, rows(runs | {"2 threads, AVX2 only": Run("gramvec-avx2")}))
+
+
+def plot(found, by_epochs):
+    from matplotlib import pyplot
+
+    figure, axes = pyplot.subplots(figsize=(8, 4.2), layout="constrained")
+    axes.plot(*([r[c] for r in by_epochs] for c in ("seconds", "similarity")), ".:", color="C0")
+    for r, label in zip(by_epochs, ("1 epoch", "2 epochs"), strict=False):
+        axes.annotate(
+            label, (r["seconds"], r["similarity"]), (5, -10), textcoords="offset points", size=8
+        )
+    for name, seconds, _, similarity, *_ in found:
+        axes.plot(seconds, similarity, "o", color="C0" if "gramvec" in name else "grey")
+        label = name.replace("*", "").replace("`", "")
+        axes.annotate(
+            label, (seconds, similarity), (0, 6), textcoords="offset points", ha="center", size=8
+        )
+    axes.set(xscale="log", xlim=(4, 1500), xlabel="Seconds, whole process", ylabel="Similarity")
+    axes.margins(y=0.1)
+    axes.xaxis.set_major_formatter("{x:g}")
+    figure.savefig(ROOT / "docs" / "quality-against-time.png", dpi=110)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ("methods", "elsewhere", "threads"):
+        {"methods": methods, "elsewhere": elsewhere, "threads": threads}[name]()

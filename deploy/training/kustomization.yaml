@@ -1,0 +1,7 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [job.yaml]
+images:
+  - name: gramvec
+    newName: gramvec # where you pushed the image
+    newTag: local

@@ -1,0 +1,186 @@
+"""The routes of a real server."""
+
+import base64
+import json
+
+import httpx
+import jsonschema
+import numpy as np
+import openai
+import pytest
+
+from gramvec_service import replies
+
+
+def post(server, path, **body):
+    reply = server.http.post(path, content=json.dumps(body))  # no Content-Type, as from curl -d
+    assert reply.status_code == 200, reply.text
+    return reply.json()
+
+
+def test_vector(server, starter):
+    reply = post(server, "/vector", word="Kinglike")
+    assert np.array_equal(np.float32(reply.pop("vector")), starter.vector("kinglike"))
+    coverage = starter.lookup("kinglike").coverage
+    assert reply == {
+        "word": "Kinglike",
+        "in_vocab": False,
+        "source": "ngrams",
+        "coverage": coverage,
+    }
+    assert post(server, "/vector", word="recieve")["corrected"] == "receive"
+    packed = post(server, "/vector", word="king", normalize=True, encoding_format="base64")[
+        "vector"
+    ]
+    assert base64.b64decode(packed) == starter.vector("king", normalize=True).tobytes()
+
+
+@pytest.mark.parametrize("encoding", ["float", "base64"])
+@pytest.mark.parametrize("copies", [0, 1, 2000])
+def test_vectors_are_single_vectors_in_order(server, encoding, copies):
+    words = ["king", 'a"b', "recieve"]
+    singles = [post(server, "/vector", word=word, encoding_format=encoding) for word in words]
+    singles.append(
+        {"word": "ЖЖЖ", "vector": None, "in_vocab": False, "source": "none", "coverage": 0}
+    )
+    reply = post(server, "/vectors", words=[*words, "ЖЖЖ"] * copies, encoding_format=encoding)
+    assert reply == {"results": singles * copies}
+
+
+def test_neighbors(server, starter):
+    query = {"word": "kingly", "k": 3, "exclude": ["king", "kings"], "letters_only": True}
+    reply = server.http.get("/neighbors", params=query).json()
+    assert reply == starter.neighbors(**query).as_dict() == post(server, "/neighbors", **query)
+    for query in (
+        {"positive": ["king", "woman"], "negative": ["man"]},
+        {"vector": starter.vector("king").tolist()},
+        {"text": "a red car", "among": ["truck", "poem"]},
+    ):
+        assert post(server, "/neighbors", **query) == starter.neighbors(**query).as_dict()
+    known, unknown = post(server, "/neighbors/batch", words=["king", "ЖЖЖ"], k=2)["results"]
+    assert known == starter.neighbors("king", 2).as_dict()
+    assert (unknown["source"], unknown["neighbors"]) == ("none", [])
+
+
+def test_texts_similarity_and_explain(server, starter):
+    first, second = post(server, "/embed", texts=["a red car", "ЖЖЖ"])["results"]
+    assert np.array_equal(np.float32(first["vector"]), starter.embed(["a red car"])[0])
+    assert second == {"vector": None}
+    assert server.http.get("/similarity?a=x&b=y").json() == {
+        "similarity": starter.similarity("x", "y")
+    }
+    assert server.http.get("/explain?word=kingly").json() == starter.explain("kingly").as_dict()
+
+
+@pytest.mark.parametrize(
+    ("request_line", "body", "status", "says"),
+    [
+        ("POST /vector", '{"word": "ЖЖЖ"}', 404, "no_vector"),
+        ("GET /neighbors?word=ЖЖЖ", "", 404, "no_vector"),
+        ("POST /vector", '{"word": ""}', 422, "word"),
+        ("POST /vector", '{"word": " "}', 422, "empty"),
+        ("POST /vector", '{"word": "\\ud800"}', 400, "invalid_json"),
+        ("POST /vector", '{"word": 5}', 422, "string"),
+        ("POST /vector", '{"word": "a", "wrod": 1}', 422, "unknown field 'wrod'"),
+        ("POST /vector", '{"word"', 400, "invalid_json"),
+        ("POST /vector", "", 400, "invalid_json"),
+        ("POST /vector", "[" * 9000, 400, "invalid_json"),
+        ("POST /vector", json.dumps({"word": "x" * 10**6}), 422, "--max-word"),
+        ("POST /vector", " " * 4_000_001, 413, "--max-body"),
+        ("POST /vectors", json.dumps({"words": ["a"] * 10_001}), 422, "--max-batch"),
+        ("POST /embed", json.dumps({"texts": ["a" * 100_001]}), 422, "--max-text"),
+        ("POST /neighbors", '{"vector": [1, 2]}', 422, "100 numbers"),
+        ("POST /neighbors", json.dumps({"vector": [float("nan")] * 100}), 422, "finite"),
+        ("POST /neighbors", "{}", 422, "give one of"),
+        (
+            "POST /neighbors/batch",
+            json.dumps({"words": ["a"] * 999, "k": 999}),
+            422,
+            "--max-results",
+        ),
+        ("GET /neighbors?word=a&k=0", "", 422, "k:"),
+        ("GET /neighbors?word=a&k=1001", "", 422, "--max-k"),
+        ("GET /neighbors?word=a&min_score=nan", "", 422, "min_score"),
+        ("GET /neighbors?word=%ff", "", 422, "UTF-8"),
+        ("GET /neighbors?word=a&word=b", "", 422, "more than once"),
+        ("GET /neighbors", "", 422, "word"),
+        ("GET /vector", "", 405, "takes POST"),
+        ("GET /nowhere", "", 404, "not_found"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_errors(server, starter, request_line, body, status, says):
+    reply = server.http.request(*request_line.split(), content=body)
+    assert reply.status_code == status
+    assert says in reply.text and len(reply.text) < 500
+    assert replies.ErrorReply(**reply.json()).error.message
+    assert reply.headers["x-gramvec-model"] == starter.fingerprint
+
+
+def test_a_chunked_body_is_limited_too(server):
+    assert server.http.post("/vector", content=iter([b'{"word"', b':"king"}'])).status_code == 200
+    assert server.http.post("/vector", content=iter([b" " * 500_000] * 9)).status_code == 413
+
+
+def test_pinning_the_model(server, starter):
+    for pin, status in ((starter.fingerprint, 200), ("0" * 32, 412)):
+        assert server.http.get("/info", headers={"X-Gramvec-Model": pin}).status_code == status
+
+
+def test_the_schema_is_true_of_its_own_examples(server):
+
+    schema = server.http.get("/openapi.json").json()
+    assert (
+        schema["components"]["schemas"]["VectorsQuery"]["properties"]["words"]["maxItems"] == 10_000
+    )
+    for path, operations in schema["paths"].items():
+        for method, operation in operations.items():
+            asked = {
+                p["name"]: p["schema"]["examples"][0]
+                for p in operation["parameters"]
+                if p.get("required")
+            }
+            body = None
+            if method == "post":
+                name = operation["requestBody"]["content"]["application/json"]["schema"]["$ref"]
+                body = schema["components"]["schemas"][name.split("/")[-1]]["examples"][0]
+            reply = server.http.request(method, path, params=asked, json=body)
+            [(kind, content)] = operation["responses"]["200"]["content"].items()
+            assert (reply.status_code, reply.headers["content-type"].split(";")[0]) == (200, kind)
+            value = reply.json() if kind == "application/json" else reply.text
+            jsonschema.validate(value, content["schema"] | {"components": schema["components"]})
+    assert "swagger" in server.http.get("/docs").text
+
+
+def test_the_openai_client(server, starter):
+    with openai.OpenAI(
+        base_url=f"{server.url}/v1",
+        api_key="-",
+        http_client=openai.DefaultHttpxClient(trust_env=False),
+    ) as client:
+        reply = client.embeddings.create(model="any", input=["a red car", "kingly"], user="me")
+        assert np.array_equal(
+            [d.embedding for d in reply.data], starter.embed(["a red car", "kingly"])
+        )
+        assert (reply.usage.prompt_tokens, reply.data[1].index) == (4, 1)
+        one = client.embeddings.create(
+            model="any", input="car", encoding_format="float", dimensions=100
+        )
+        assert np.array_equal(np.float32(one.data[0].embedding), starter.embed(["car"])[0])
+        assert [listed.id for listed in client.models.list()] == ["gramvec"]
+        for bad, says in (
+            ({"input": [[1, 2]]}, "check_embedding_ctx_length"),
+            ({"input": "a", "dimensions": 8}, "shrink"),
+            ({"input": ["a", "ЖЖЖ"]}, "input 1"),
+        ):
+            with pytest.raises(openai.UnprocessableEntityError, match=says):
+                client.embeddings.create(model="any", **bad)
+
+
+def test_the_defaults_give_nothing_away(server, starter):
+    reply = server.http.get("/neighbors?word=secretword", headers={"Origin": "http://example.test"})
+    assert "access-control-allow-origin" not in reply.headers
+    assert httpx.URL(server.url).host == "127.0.0.1"
+    assert "secretword" not in server.log + server.http.get("/metrics").text
+    assert starter.path.parent.name + "/" not in server.http.get("/info").text
+    assert "Warning" not in server.log and "Traceback" not in server.log

@@ -1,0 +1,156 @@
+"""Vectors and texts from Python, and the model's file."""
+
+import concurrent.futures
+import json
+import mmap
+import multiprocessing
+import pickle
+import random
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import safetensors.numpy
+from support import ROOT, fnv, ngrams_of, refused, unit
+
+import gramvec
+from gramvec.contents import Contents
+
+
+def test_an_unseen_vector_is_the_mean_of_its_known_rows(model):
+    contents = Contents.of(model)
+    rows = dict(zip(contents.keys().keys.tolist(), contents.keys().rows.tolist(), strict=True))
+    for word in (model.words[0] + "ly", model.words[1] * 2, "ж" + model.words[2]):
+        known = [rows[key] for key in map(fnv, ngrams_of(word)) if key in rows]
+        found = model.lookup(word, oov="ngrams")
+        np.testing.assert_allclose(found.vector, contents.ngram_rows[known].mean(axis=0), atol=1e-6)
+        assert (found.source, found.in_vocab) == ("ngrams", False)
+        assert found.coverage == len(known) / len(ngrams_of(word))
+        pieces = model.explain(word)
+        assert [piece.ngram for piece in pieces] == ngrams_of(word)
+        assert sum(piece.contribution for piece in pieces) == pytest.approx(1, abs=1e-4)
+
+
+def test_the_basics(starter):
+    assert "king" in starter and "KING" in starter and "kinglike" not in starter
+    assert len(starter) == len(starter.words) and starter.words[0] == "the"
+    assert starter.vector("king").dtype == np.float32
+    assert np.array_equal(starter.vector(" King! "), starter.vector("king"))
+    assert starter.similarity("king", "queen") > starter.similarity("king", "apple")
+    assert np.linalg.norm(starter.vector("king", normalize=True)) == pytest.approx(1)
+    assert starter.path.stat().st_size <= 10_000_000
+
+
+def test_batches_agree_with_single_words(starter):
+    words = ["king", "Kingly", "recieve", "New York", "e-mail", "ЖЖЖ", "?", "café"]
+    found = starter.lookups(words)
+    singles = [lookup.as_dict() | {"vector": None} for lookup in found]
+    assert found.as_dicts([None] * len(words)) == singles
+    for word, row, lookup in zip(words, starter.vectors(words, missing="nan"), found, strict=True):
+        if lookup.source == "none":
+            assert np.isnan(row).all()
+        else:
+            assert np.array_equal(row, starter.vector(word))
+    with pytest.raises(gramvec.NoVector, match="ЖЖЖ"):
+        starter.vectors(words)
+    assert starter.vectors([]).shape == (0, starter.dim)
+
+
+@pytest.mark.parametrize("word", ["", " \t", "\ud800", "a" * 1001, None, b"king"], ids=ascii)
+def test_bad_words(starter, word):
+    for call in (starter.vector, starter.explain, lambda w: starter.vectors(["king", w])):
+        with pytest.raises(gramvec.BadInput):
+            call(word)
+
+
+def test_texts_follow_the_documented_formula(starter):
+    words, tokens = ["the", "king", "of", "kinglike", "france"], starter.info()["tokens"]
+    weights = np.array([1e-3 / (1e-3 + starter.count(word) / tokens) for word in words])
+    rows = starter.embed(["The king, of kinglike ЖЖЖ France.", "ЖЖЖ", ""])
+    np.testing.assert_allclose(rows[0], unit(weights @ unit(starter.vectors(words))), atol=1e-6)
+    assert np.isnan(rows[1:]).all()
+    np.testing.assert_allclose(
+        unit(starter.vector("New York")), starter.embed(["new york"])[0], atol=1e-6
+    )
+
+
+def test_threads_and_process_pools(model):
+    words = model.words[:40]
+    expected = [model.neighbors(word) for word in words]
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(model.neighbors, words)) == expected
+    assert len(pickle.dumps(model)) < 500
+    with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        assert list(pool.map(model.neighbors, words)) == expected
+        with pytest.raises(gramvec.NoVector, match="ЖЖЖ"):
+            pool.submit(model.vector, "ЖЖЖ").result()
+
+
+def test_safetensors_opens_the_file_and_nothing_is_copied(model):
+    arrays = safetensors.numpy.load_file(model.path)
+    assert np.array_equal(arrays["lexicon.vectors.values"], model.vectors(model.words))
+    for name, array in model.file.arrays.items():
+        assert name.endswith(".gap") or not array.size or array.ctypes.data % 64 == 0
+    assert np.shares_memory(model.tables.lexicon.ngrams.rows.values, model.file.content)
+    assert isinstance(model.file.content.base.obj, mmap.mmap)
+
+
+def test_loading_imports_no_compiler():
+    code = "import gramvec, sys; gramvec.load().info(); sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_bad_files_are_named(model, tmp_path):
+    whole, path = model.path.read_bytes(), tmp_path / "bad"
+    for content, says in (
+        (b"", "not a gramvec model"),
+        (b"plain text " * 50, "gramvec import"),
+        (whole[:200], "truncated"),
+        (whole[:-1], "truncated"),
+        (whole.replace(b'"version":"1"', b'"version":"2"'), "upgrade"),
+        (whole[:-1] + b"\1", "does not match its fingerprint"),
+    ):
+        path.write_bytes(content)
+        refused("info", "--verify", "-m", path, says=says)
+    refused("info", "-m", tmp_path / "missing", says="No such file")
+    refused("info", "-m", tmp_path, says="cannot open")
+
+
+def test_damage_never_crashes_a_query(model, tmp_path):
+    rng, whole, answered = random.Random(0), model.path.read_bytes(), 0
+    start = model.file.content.ctypes.data
+    regions = [(a.ctypes.data - start, a.nbytes) for a in model.file.arrays.values() if a.size]
+    for trial in range(300):
+        damaged = bytearray(whole)
+        at, size = rng.choice([(0, regions[0][0])] * 6 + regions)
+        for _ in range(rng.choice([1, 10, 1000]) if at else 1):
+            damaged[at + rng.randrange(rng.choice([size, min(size, 16)]))] = rng.choice(
+                b"\0\xff\x7f09"
+            )
+        (path := tmp_path / str(trial)).write_bytes(damaged)
+        try:
+            opened = gramvec.load(path)
+            words = [model.words[0], model.words[1] + "x", model.words[2][1:]]
+            with np.errstate(all="ignore"):
+                opened.lookups(words).as_dicts(words)
+                opened.neighbors_batch(words, prefix=rng.choice(["", "b"]))
+                opened.embed(words)
+            answered += 1
+        except gramvec.GramvecError:
+            pass
+        path.unlink()
+    assert answered > 150
+
+
+def test_format_version_1_still_opens(tmp_path):
+    folder = ROOT / "tests" / "format-1"
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    for name, answers in expected.items():
+        stored = gramvec.load(shutil.copy(folder / name, tmp_path))
+        stored.verify()
+        for word, answer in answers.items():
+            np.testing.assert_allclose(stored.vector(word), answer["vector"], atol=1e-6)
+            assert stored.lookup(word).source == answer["source"]
+            assert stored.neighbors(word, 1)[0].word == answer["neighbor"]

@@ -1,0 +1,82 @@
+"""Runs that are interrupted, that collide, or that do not fit."""
+
+import contextlib
+import resource
+import shutil
+import signal
+import subprocess
+import types
+
+import psutil
+import pytest
+from support import DIM, GRAMVEC, cli, eventually, purity, refused
+
+import gramvec
+
+FLAGS = f"--dim {DIM} --epochs 150 --threads 1".split()
+
+
+@contextlib.contextmanager
+def training(corpus, output):
+    command = [*GRAMVEC, "train", corpus, "-o", output, *FLAGS, "--checkpoint-seconds", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        eventually((output.parent / f".{output.name}.run" / "checkpoint").exists)
+        yield process
+        process.kill()
+
+
+@pytest.fixture(scope="module")
+def unbroken(corpus, tmp_path_factory):
+    path = tmp_path_factory.mktemp("unbroken") / "model"
+    cli("train", corpus, "-o", path, *FLAGS)
+    return gramvec.load(path)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_resumed_run_ends_as_an_unbroken_one(corpus, tmp_path, unbroken, number):
+    (output := tmp_path / "model").write_bytes(b"earlier")
+    with training(corpus, output) as process:
+        process.send_signal(number)
+        messages = process.communicate()[1]
+    assert process.returncode != 0
+    assert "Traceback" not in messages
+    assert output.read_bytes() == b"earlier"
+    assert "Resuming at" in cli("train", corpus, "-o", output, *FLAGS, "--resume").stderr
+    assert gramvec.load(output).fingerprint == unbroken.fingerprint
+    assert list(tmp_path.iterdir()) == [output]
+
+
+def test_resuming_refuses_changes_and_a_second_run_is_refused(corpus, tmp_path):
+    output, changed = tmp_path / "model", tmp_path / "changed.txt"
+    with training(corpus, output) as process:
+        process.send_signal(signal.SIGSTOP)
+        refused("train", corpus, "-o", output, says="another run")
+    changed.write_text("".join(reversed(corpus.read_text().splitlines(keepends=True))))
+    refused("train", changed, "-o", output, *FLAGS, "--resume", says="corpus has changed")
+    refused("train", corpus, "-o", output, *FLAGS, "--resume", "--window", 2, says="window was 5")
+    assert cli("train", corpus, "-o", output, *FLAGS, "--resume").exit_code == 0
+    assert purity(gramvec.load(output)) > 0.9
+
+
+def test_too_little_room_is_reported_before_training(quick, corpus, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: types.SimpleNamespace(free=1000))
+    with pytest.raises(gramvec.BadInput, match="of disk"):
+        quick(corpus)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: types.SimpleNamespace(available=1000))
+    monkeypatch.setattr(psutil, "swap_memory", lambda: types.SimpleNamespace(free=0))
+    with pytest.raises(gramvec.BadInput, match="of memory"):
+        quick(corpus)
+
+
+def test_a_failed_write_leaves_the_earlier_model(model, tmp_path):
+    (output := tmp_path / "model").write_bytes(b"earlier")
+    done = subprocess.run(
+        [*GRAMVEC, "train", "-", "-o", output, "--dim", str(DIM), "--min-count", "1"],
+        input=" ".join(model.words),
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+    )
+    assert done.stderr.splitlines()[-1].startswith("Error: File too large")
+    assert list(tmp_path.iterdir()) == [output]
+    assert output.read_bytes() == b"earlier"
