@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 BLOCK = 32  # words whose search codes are scored side by side
+NO_FACTS = np.empty(0, np.int64)  # in place of the facts that a kernel can report on words
 
 
 class Rows(NamedTuple):
@@ -71,6 +72,7 @@ class Index(NamedTuple):
     starts: Array  # first block of each cluster
     steps: Array
     codes: Array  # [block, 4-bit codes of BLOCK words]
+    signs: Array  # [block, 1-bit codes of BLOCK words]; no columns unless the model is large
     bounds: Array  # [block, BLOCK scales then BLOCK lengths of errors]
     ids: Array  # [block, BLOCK]; -1 pads a cluster's last block
 

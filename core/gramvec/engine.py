@@ -6,20 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, Sieve
+from .arrays import NO_FACTS, Array, Sieve
 from .kernels.compose import line_vectors
 from .kernels.jit import specialised
 from .kernels.scan import nearest
 from .layout import Tables
 
-NO_FACTS = np.empty(0, np.int64)
 NO_SIEVE = Sieve(-2.0, 0, False, b"")
 
 
 class Engine:
     """Nothing checks the types of the arguments after this point, so only core calls it."""
-
-    no_facts = NO_FACTS
 
     def __init__(self, tables: Tables) -> None:
         self.lexicon = lexicon = tables.lexicon

@@ -9,7 +9,7 @@ from .arrays import BLOCK, Array, Index, Rows, frozen, quantise, slices, unit
 from .vocabulary import Ragged, float_rows, sums
 
 EXACT_CELLS = 30_000_000  # words × dimensions up to which every search is exact
-RECALL = 0.996  # aimed at for each kind of trial query, to leave a margin over 0.99
+RECALL = 0.995  # aimed at for each kind of trial query, to leave a margin over 0.99
 _STEP = 0.335  # of a 16-level quantiser with the least error on a unit Gaussian
 
 
@@ -34,6 +34,7 @@ def build_index(vectors: Rows, ids: Array) -> Index:
 
     groups = -(-dim // 4)
     codes = np.zeros((starts[-1], groups, BLOCK), np.uint16)
+    signs = np.zeros((starts[-1], -(-dim // 8) * large, BLOCK), np.uint8)
     bounds = np.zeros((starts[-1], 2, BLOCK), np.float32)
     squares = np.empty(len(ids))
     for part, units in _units(vectors, ids):
@@ -41,6 +42,8 @@ def build_index(vectors: Rows, ids: Array) -> Index:
         squares[part] = np.einsum("ij,ij->i", residuals, residuals)
         block, lane = np.divmod(places[part], BLOCK)
         codes[block, :, lane], bounds[block, :, lane] = _encode(residuals, steps)
+        if large:
+            signs[block, :, lane] = np.packbits(residuals > 0, axis=1, bitorder="little")
     slots = np.full(starts[-1] * BLOCK, -1, np.int32)
     slots[places] = ids
     radii = np.sqrt(np.bincount(owners, squares, clusters) / np.maximum(sizes, 1)) + 0.01
@@ -49,6 +52,7 @@ def build_index(vectors: Rows, ids: Array) -> Index:
         starts.astype(np.int32),
         steps,
         codes.view(np.uint8).reshape(starts[-1], -1),
+        signs.reshape(starts[-1], -1),
         bounds.reshape(-1, 2 * BLOCK),
         slots.reshape(-1, BLOCK),
     )

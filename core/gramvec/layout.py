@@ -35,6 +35,7 @@ class Metadata:
         numbers = (self.minn, self.maxn, self.buckets, self.tokens, self.ngrams)
         if not (
             all(type(number) is int and 0 <= number < 1 << 63 for number in numbers)
+            and self.buckets < 1 << 31
             and max(self.minn, self.maxn) <= MAX_NGRAM
             and self.tokenizer in get_args(Tokenizer)
             and self.oov in get_args(Oov)
@@ -117,6 +118,7 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
         array("index.starts", "i4", clusters + 1),
         array("index.steps", "f4", dim),
         array("index.codes", "u1", blocks, -(-dim // 4) * 2 * BLOCK),
+        array("index.signs", "u1", blocks, -(-dim // 8) * BLOCK * (metadata.reach is not None)),
         array("index.bounds", "f4", blocks, 2 * BLOCK),
         array("index.ids", "i4", blocks, BLOCK),
     )

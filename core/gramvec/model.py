@@ -1,7 +1,7 @@
 """A model, opened for queries."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from . import container
-from .arrays import Array, unit
+from .arrays import NO_FACTS, Array, unit
 from .errors import BadInput, BadModel, NoVector
 from .layout import Metadata, Oov, Pooling, assemble
 from .lines import as_list, text_line, word_line, word_lines
@@ -61,6 +61,7 @@ class Model:
         except (KeyError, TypeError, ValueError) as error:
             raise BadModel(f"{path} is damaged or not a model: {error}") from None
         self.path = path.resolve()
+        self._tokenizer = self.metadata.tokenizer
         self.fingerprint = self.file.fingerprint
         self.dim: int = self.tables.lexicon.vectors.values.shape[1]
         words = self.tables.lexicon.words
@@ -86,6 +87,21 @@ class Model:
         return Engine(self.tables)
 
     @cached_property
+    def _write_vector(self) -> Callable[[bytes, Oov | None, Array], Array | None]:
+        """A closure, because looking up attributes takes as long as composing a word."""
+        kernel, lexicon, repairs = self.engine.line_vectors, self.engine.lexicon, self._repairs
+        empty, dim, float32 = np.empty, self.dim, np.dtype(np.float32)
+
+        def write(line: bytes, oov: Oov | None, facts: Array) -> Array | None:
+            out, repair = (
+                empty(dim, float32),
+                repairs[oov] if oov in repairs else _choice("oov", oov, repairs),
+            )
+            return None if kernel(lexicon, line, repair, 0, out, facts) else out
+
+        return write
+
+    @cached_property
     def variants(self) -> Variants:
         return Variants([self.word(i) for i in range(min(len(self), 20_000))])
 
@@ -102,7 +118,7 @@ class Model:
     def _id(self, word: str) -> int:
         facts = np.empty(FACTS, np.int64)
         try:
-            self.engine.vectors(word_line(word, self.metadata.tokenizer), 1, False, 0, facts)
+            self.engine.vectors(word_line(word, self._tokenizer), 1, False, 0, facts)
         except BadInput:
             return -1
         return int(facts[1]) if facts[4] == 1 else -1
@@ -114,9 +130,8 @@ class Model:
 
     def vector(self, word: str, *, oov: Oov | None = None, normalize: bool = False) -> Array:
         """The vector of any word, known or not. Raises `NoVector` if nothing of it is known."""
-        engine, out = self.engine, np.empty(self.dim, np.float32)
-        line, repair = word_line(word, self.metadata.tokenizer), _choice("oov", oov, self._repairs)
-        if engine.line_vectors(engine.lexicon, line, repair, 0, out, engine.no_facts):
+        out = self._write_vector(word_line(word, self._tokenizer), oov, NO_FACTS)
+        if out is None:
             raise NoVector(word)
         return unit(out) if normalize else out
 
@@ -130,7 +145,7 @@ class Model:
     ) -> Array:
         """A row for each word. `missing` says what a word with no vector does."""
         words = as_list(words, "words")
-        lines = word_lines(words, self.metadata.tokenizer)
+        lines = word_lines(words, self._tokenizer)
         return self._rows(words, lines, oov, 0, normalize, missing)
 
     def embed(
@@ -158,7 +173,7 @@ class Model:
         method = _choice(
             "pooling", pooling or self.metadata.pooling, {"weighted": 1, "fasttext": 2}
         )
-        lines = b"\n".join([text_line(text, self.metadata.tokenizer) for text in texts])
+        lines = b"\n".join([text_line(text, self._tokenizer) for text in texts])
         in_token = np.frombuffer(b" " + lines, np.uint8) > 32
         tokens = int(np.count_nonzero(in_token[1:] > in_token[:-1]))
         return self._rows(texts, lines, oov, method, normalize, missing), tokens
@@ -188,7 +203,7 @@ class Model:
         """Each word's vector, or None, and where it came from."""
         words, repair = as_list(words, "words"), _choice("oov", oov, self._repairs)
         lines, facts = (
-            word_lines(words, self.metadata.tokenizer),
+            word_lines(words, self._tokenizer),
             np.empty(FACTS * len(words), "i8"),
         )
         rows = self.engine.vectors(lines, len(words), repair, 0, facts)[0]
@@ -196,9 +211,8 @@ class Model:
 
     def lookup(self, word: str, *, oov: Oov | None = None, normalize: bool = False) -> Lookup:
         """A word's vector and where it came from. Raises `NoVector` if nothing of it is known."""
-        engine, out, facts = self.engine, np.empty(self.dim, np.float32), np.empty(FACTS, np.int64)
-        line, repair = word_line(word, self.metadata.tokenizer), _choice("oov", oov, self._repairs)
-        if engine.line_vectors(engine.lexicon, line, repair, 0, out, facts):
+        facts = np.empty(FACTS, np.int64)
+        if (out := self._write_vector(word_line(word, self._tokenizer), oov, facts)) is None:
             raise NoVector(word)
         return lookup(self, word, unit(out) if normalize else out, *facts.tolist())
 
@@ -261,7 +275,7 @@ class Model:
         """A word's n-grams, which of them the model knows, and each one's part in the vector."""
         from .explain import pieces
 
-        tokens = word_line(word, self.metadata.tokenizer).decode().split(" ")
+        tokens = word_line(word, self._tokenizer).decode().split(" ")
         ngrams = self.tables.lexicon.ngrams
         lookups = self.lookups(filter(None, tokens), oov="ngrams")
         found = [piece for token in lookups for piece in pieces(ngrams, token)]

@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import numbers
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -57,7 +56,7 @@ class Search:
     """One query's settings. `own` are the words that the query was made from."""
 
     def __init__(self, model: "Model", k: int, filters: Filters, own: Iterable[str] = ()) -> None:
-        if not isinstance(k, numbers.Integral) or k < 1:
+        if not isinstance(k, int | np.integer) or k < 1:
             raise BadInput(f"k must be a whole number of 1 or more, not {k!r}")
         self._model, self._k, self._filters = model, int(k), filters
         self._own = [self._spelt(word) for word in own]

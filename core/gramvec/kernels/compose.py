@@ -5,8 +5,8 @@ import numpy as np
 from ..arrays import Array, Lexicon, Ngrams
 from .jit import inline, kernel
 from .keys import find_word, keys_to_rows, ngram_keys
-from .rows import add_row, clear, fetch_row, length_of, rescale, row_products
-from .simd import span, stack
+from .rows import add_row, add_rows, clear, fetch_row, length_of, rescale, row_products
+from .simd import accumulate, span, stack
 from .spelling import correction
 
 VOCABULARY, NGRAMS, SPELLING, NONE = range(4)  # in the order of results.SOURCES
@@ -28,13 +28,12 @@ def compose(ngrams: Ngrams, word: Array, add: bool, out: Array) -> tuple[int, in
     keys_to_rows(ngrams, rows, total)
     known = 0
     for i in range(total):
-        rows[known] = rows[i]
+        rows[np.uint64(known)] = rows[i]
         known += rows[i] >= 0
     if add:
         for i in range(known):
             fetch_row(ngrams.rows, rows[i])
-        for i in range(known):
-            add_row(ngrams.rows, rows[i], 1 / (total if ngrams.cut.buckets else known), out)
+        add_rows(ngrams.rows, rows[:known], 1 / (total if ngrams.cut.buckets else known), out)
     return known, total
 
 
@@ -108,9 +107,7 @@ def line_vectors(
                 weight = RARE / (RARE + count / lexicon.tokens)
                 weights += weight
                 if not whole:
-                    factor = np.float32(weight / length_of(vector))
-                    for d in range(dim):
-                        pooled[d] += factor * vector[d]
+                    accumulate(pooled, (vector,), (np.float32(weight / length_of(vector)),))
         if not weights > 0:
             source, missing = NONE, missing + 1
         elif not whole:

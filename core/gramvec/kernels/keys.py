@@ -1,9 +1,11 @@
 """Keys of words and n-grams: fastText's hash, 32-bit FNV-1a over sign-extended UTF-8 bytes."""
 
+import numpy as np
+
 from ..arrays import Array, Cut, Ngrams, Words
 from .jit import inline, kernel, macro
-from .simd import span
-from .table import home, probe
+from .simd import at, span, stack
+from .table import find, home, probe
 
 SEED = 2166136261
 
@@ -17,16 +19,8 @@ def mix(key: int, value: int) -> int:
 def word_key(word: Array) -> int:
     key = SEED
     for i in range(len(word)):
-        key = mix(key, (word[i] ^ 128) - 128)
+        key = mix(key, (at(word, i) ^ 128) - 128)
     return key
-
-
-@inline
-def _among(keys: Array, key: int) -> bool:
-    found = False
-    for i in range(len(keys)):
-        found |= keys[i] == key
-    return found
 
 
 @inline
@@ -34,21 +28,33 @@ def ngram_keys(word: Array, cut: Cut, keys: Array) -> int:
     """Write the keys of the n-grams of ``<word>`` in fastText's order, and count them."""
     count, end = 0, len(word)
     for start in range(-1, end):  # -1 is "<" and `end` is ">"
-        if start >= 0 and word[start] & 0xC0 == 0x80:
+        if start >= 0 and at(word, start) & 0xC0 == 0x80:
             continue
-        key, i = SEED, start
-        for n in range(1, cut.maxn + 1):
-            while True:
-                byte = 60 if i < 0 else 62 if i == end else (word[i] ^ 128) - 128
-                key = mix(key, byte)
-                i += 1
-                if i >= end or word[i] & 0xC0 != 0x80:
-                    break
-            if n >= cut.minn and (n > 1 or start >= 0):  # "<" alone is no n-gram
-                keys[count] = key % cut.buckets if cut.buckets else key
-                count += cut.repeats or not _among(keys[:count], keys[count])
-            if i > end:
-                break
+        key, n = (SEED, 0) if start >= 0 else (mix(SEED, 60), 1)  # "<" alone is no n-gram
+        i = max(start, 0)
+        while n < cut.maxn and i <= end:
+            key = mix(key, (at(word, i) ^ 128) - 128 if i < end else 62)
+            i += 1
+            if i >= end or at(word, i) & 0xC0 != 0x80:
+                n += 1
+                if n >= cut.minn:
+                    keys[np.uint64(count)] = key
+                    count += 1
+    for i in range(count if cut.buckets else 0):
+        keys[i] = np.uint32(keys[i]) % np.uint32(cut.buckets)
+    return count if cut.repeats else _distinct(keys[:count])
+
+
+@inline
+def _distinct(keys: Array) -> int:
+    """Move the first of each key to the front, and count those."""
+    count = 0
+    for key in keys:
+        seen = False
+        for i in range(count):
+            seen |= keys[i] == key
+        keys[count] = key
+        count += not seen
     return count
 
 
@@ -56,13 +62,15 @@ def ngram_keys(word: Array, cut: Cut, keys: Array) -> int:
 def keys_to_rows(ngrams: Ngrams, keys: Array, count: int) -> None:
     """Replace each key by its row, or by -1."""
     table, limit = ngrams.table, len(ngrams.rows.values)
-    for i in range(min(count, 64)):
-        home(table, keys[i])
+    if not len(table):
+        for i in range(count):
+            keys[i] = keys[i] if keys[i] < limit else -1
+        return
+    slots = stack(count, np.int64)
     for i in range(count):
-        if len(table):
-            keys[i] = probe(table, keys[i], home(table, keys[i]), limit)[0]
-        elif keys[i] >= limit:
-            keys[i] = -1
+        slots[i] = home(table, keys[i])
+    for i in range(count):
+        keys[i] = find(table, keys[i], slots[i], limit)
 
 
 @macro

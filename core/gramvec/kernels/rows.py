@@ -5,15 +5,15 @@ import math
 import numpy as np
 
 from ..arrays import Array, Rows
-from .jit import inline, kernel
-from .simd import prefetch, widen
+from .jit import inline, kernel, macro
+from .simd import accumulate, prefetch, products
 
 
 @inline
 def fetch_row(rows: Rows, row: int) -> None:
     dim = rows.values.shape[1]
-    for i in range(0, dim, 64 // rows.values.itemsize):
-        prefetch(rows.values, row * dim + i)
+    for line in range((dim * rows.values.itemsize + 63) >> 6):
+        prefetch(rows.values, row * dim + line * (64 // rows.values.itemsize))
     prefetch(rows.values, row * dim + dim - 1)
     prefetch(rows.scales, row if len(rows.scales) else 0)
 
@@ -25,31 +25,38 @@ def scale_of(rows: Rows, row: int) -> np.float32:
 
 @inline
 def add_row(rows: Rows, row: int, weight: float, out: Array) -> None:
-    factor = np.float32(weight) * scale_of(rows, row)
-    values = rows.values[row]
-    for i in range(len(values)):
-        out[i] += factor * widen(values[i])
+    values, factor = _weighted(rows, row, weight)
+    accumulate(out, (values,), (factor,))
+
+
+@inline
+def add_rows(rows: Rows, which: Array, weight: float, out: Array) -> None:
+    """Four at a time, because reading and writing `out` costs as much as reading a row."""
+    last = len(which) - 1
+    for j in range(0, len(which), 4):
+        a, fa = _weighted(rows, which[j], weight)
+        b, fb = _weighted(rows, which[min(j + 1, last)], weight * (j + 1 <= last))
+        c, fc = _weighted(rows, which[min(j + 2, last)], weight * (j + 2 <= last))
+        d, fd = _weighted(rows, which[min(j + 3, last)], weight * (j + 3 <= last))
+        accumulate(out, (a, b, c, d), (fa, fb, fc, fd))
+
+
+@macro
+def _weighted(rows: Rows, row: int, weight: float) -> tuple[Array, np.float32]:
+    return rows.values[np.uint64(row)], np.float32(weight) * scale_of(rows, row)
 
 
 @inline
 def row_products(rows: Rows, row: int, vector: Array) -> tuple[float, float]:
     """The row's dot product with `vector`, and its length."""
-    values = rows.values[row]
-    dot = square = np.float32(0)
-    for i in range(len(values)):
-        value = widen(values[i])
-        dot += value * vector[i]
-        square += value * value
+    dot, square = products(rows.values[row], vector)
     scale = float(scale_of(rows, row))
     return float(dot) * scale, math.sqrt(square) * scale
 
 
 @inline
 def length_of(vector: Array) -> float:
-    square = np.float32(0)
-    for i in range(len(vector)):
-        square += vector[i] * vector[i]
-    return math.sqrt(square)
+    return math.sqrt(products(vector, vector)[0])
 
 
 @inline

@@ -1,4 +1,4 @@
-"""The nearest words to a unit vector, exactly or nearly, from one scan of 4-bit codes.
+"""The nearest words to a unit vector, exactly or nearly, from one scan of short codes.
 
 A unit word vector is stored as ``x = centroid + scale * steps * code + e``, with codes centred on
 zero. Write ``q * steps = t * w + r`` with ``w`` in int8. By Cauchy-Schwarz,
@@ -6,8 +6,11 @@ zero. Write ``q * steps = t * w + r`` with ``w`` in int8. By Cauchy-Schwarz,
     q·x  ≤  q·centroid + scale * (t * w·code + |r| * |code|) + |e|
 
 Only words whose bound reaches the k-th best score so far are scored from their real vectors, so
-the result is exact. The approximate search also skips clusters that are out of reach, and takes
-the errors at a few standard deviations instead of their worst case.
+the result is exact.
+
+The approximate search skips clusters that are out of reach, and takes the errors at a few standard
+deviations instead of their worst case. Where it can, it reads only the sign of each dimension,
+which is a quarter of the memory.
 """
 
 import math
@@ -15,12 +18,17 @@ import math
 import numpy as np
 
 from ..arrays import BLOCK, Array, Index, Rows, Sieve, Words
+from .blocks import block_hits, can_shuffle, lowest_bit, sign_hits
 from .jit import inline, kernel
 from .keys import starts_with, word_at
 from .rows import fetch_row, row_products
-from .simd import block_hits, lowest_bit, span, stack
+from .simd import span, stack
 
 DEVIATIONS = 4.0
+SIGN_DEVIATIONS = 2.6
+SIGN_DIM = 64  # with fewer dimensions, signs let too many words through
+SIGN_SIZE = 1.25 / 0.335  # a sign stands for this many scales, if dimensions are Gaussian...
+SIGN_ERROR = 0.6  # ...and is wrong by this share of that
 FIRST_CLUSTERS = 8  # the nearest go first, so that the k-th best score rises early
 QUEUE = 8  # words whose vectors are on their way from memory
 
@@ -41,6 +49,26 @@ def quantise_query(query: Array, steps: Array, weights: Array) -> tuple[float, f
         rest += (exact - t * weights[i]) ** 2
         total += weights[i]
     return t, math.sqrt(rest), total
+
+
+@inline
+def tabulate_signs(query: Array, steps: Array, sums: Array) -> tuple[np.float32, np.float32]:
+    """Write the sums of `w` over each choice of four dimensions, and return `sign_hits`' terms."""
+    w, peak, total, square = stack(len(sums) // 4, np.float32), 1e-30, 0.0, 0.0
+    for i in range(len(w)):
+        w[i] = query[i] * steps[i] if i < len(steps) else 0
+        square += w[i] ** 2
+    for i in range(0, len(w), 4):
+        size = abs(w[i]) + abs(w[i + 1]) + abs(w[i + 2]) + abs(w[i + 3])
+        peak, total = max(peak, size), total + size
+    t = max(peak / 126, total / 25_000)  # two sums must fit in a byte, and all in an int16
+    for i in range(len(sums)):
+        agreement = 0.0
+        for bit in range(4):
+            agreement += max(0.0, w[(i >> 4 << 2) + bit] * (2 * (i >> bit & 1) - 1))
+        sums[i] = int(agreement / t + 0.5)
+    slack = SIGN_DEVIATIONS * SIGN_ERROR * math.sqrt(square)
+    return np.float32(SIGN_SIZE * 2 * t), np.float32(SIGN_SIZE * (slack - total))
 
 
 @inline
@@ -91,6 +119,9 @@ def nearest(
     doubt = 1.0 if reach == np.inf else min(1.0, DEVIATIONS / math.sqrt(dim))
     offset = t * total / 2 + doubt * rest * 4 * math.sqrt(dim)
     terms = (-8 * total, np.float32(t), np.float32(offset), np.float32(doubt))
+    by_signs = reach != np.inf and dim >= SIGN_DIM and can_shuffle()
+    sums = stack(index.signs.shape[1] * by_signs, np.uint8)
+    sign_terms = tabulate_signs(query, index.steps, sums)
     for i in range(len(ids)):
         ids[i], scores[i] = -1, sieve.min_score
     for cluster in range(clusters):
@@ -107,7 +138,10 @@ def nearest(
         queued, end = 0, min(index.starts[cluster + 1], len(index.ids))
         for block in range(max(0, index.starts[cluster]), end):
             floor = scores[0] - base - 1e-5
-            hits = block_hits(index.codes[block], index.bounds[block], weights, terms, floor)
+            if by_signs:
+                hits = sign_hits(index.signs[block], index.bounds[block], sums, sign_terms, floor)
+            else:
+                hits = block_hits(index.codes[block], index.bounds[block], weights, terms, floor)
             while hits:
                 word_id = index.ids[block, lowest_bit(hits)]
                 hits &= hits - 1

@@ -1,13 +1,14 @@
 """What the query kernels need from the CPU and Python cannot say. LLVM lowers it for any CPU."""
 
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from ..arrays import BLOCK
-from .jit import FASTMATH, intrinsic
+from .jit import FASTMATH, inline, intrinsic
 
 I8, I16, I32, F32 = ir.IntType(8), ir.IntType(16), ir.IntType(32), ir.FloatType()
 
@@ -32,6 +33,11 @@ def call(builder: Any, name: str, returns: Any, *arguments: Any, **options: Any)
     type_ = ir.FunctionType(returns, [argument.type for argument in arguments])
     function = cgutils.get_or_insert_function(builder.module, type_, name)
     return builder.call(function, arguments, **options)
+
+
+def multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    a = splat(builder, a, b.type.count) if a.type == F32 else a
+    return call(builder, f"llvm.fmuladd.v{b.type.count}f32", b.type, a, b, c)
 
 
 def emit_prefetch(builder: Any, address: Any, write: bool = False) -> None:
@@ -74,6 +80,12 @@ def span(_: Any, text: Any, start: Any, end: Any) -> Any:
     return result(text, types.intp, types.intp), emit
 
 
+@inline
+def at(array: Any, index: int) -> int:
+    """``array[index]``, without the test for an index that counts from the end."""
+    return np.int64(array[np.uint64(index)])  # type: ignore[return-value]
+
+
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start loading the cache line of an array's `index`-th item, counted over all its axes."""
@@ -85,83 +97,79 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.intp), emit
 
 
-@intrinsic
-def widen(_: Any, value: Any) -> Any:
-    """A stored value as float32: a float32, an int8, or the bits of a float16."""
-
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        if value != types.uint16:
-            return context.cast(builder, arguments[0], value, types.float32)
-        # Without F16C, LLVM's own conversion calls a library that Numba does not link.
-        bits = builder.shl(builder.sext(arguments[0], I32), I32(13))
-        small = builder.bitcast(builder.and_(bits, I32(-0x70000001)), F32)
-        return builder.fmul(small, F32(2.0**112))
-
-    return types.float32(value), emit
+def _widened(builder: Any, stored: Any) -> Any:
+    """A vector of stored values as float32: float32, int8, or the bits of float16."""
+    floats, ints = (ir.VectorType(type_, stored.type.count) for type_ in (F32, I32))
+    if stored.type.element != I16:
+        return stored if stored.type == floats else builder.sitofp(stored, floats)
+    # Without F16C, LLVM's own conversion calls a library that Numba does not link.
+    bits = builder.shl(builder.sext(stored, ints), ints([13] * ints.count))
+    small = builder.bitcast(builder.and_(bits, ints([-0x70000001] * ints.count)), floats)
+    return builder.fmul(small, floats([2.0**112] * ints.count))
 
 
-def _pair_products(builder: Any, codes: Any, weights: Any) -> Any:
-    """Sums of adjacent uint8 × int8 products, in the form that LLVM turns into pmaddubsw."""
-    wide, narrow = ir.VectorType(I32, BLOCK), ir.VectorType(I16, BLOCK)
-    products = []
-    for parity in (0, 1):
-        lanes = wide(list(range(parity, 2 * BLOCK, 2)))
-        left = builder.zext(builder.shuffle_vector(codes, codes, lanes), wide)
-        right = builder.sext(builder.shuffle_vector(weights, weights, lanes), wide)
-        products.append(builder.mul(left, right))
-    total = builder.add(*products)
-    total = call(builder, f"llvm.smax.v{BLOCK}i32", wide, total, wide([-32768] * BLOCK))
-    total = call(builder, f"llvm.smin.v{BLOCK}i32", wide, total, wide([32767] * BLOCK))
-    return builder.trunc(total, narrow)
+def _sweep(builder: Any, length: Any) -> Iterator[tuple[Any, int]]:
+    """Loops over a vector in steps of 32, 4 and 1 items: the place, and the step.
 
-
-@intrinsic
-def block_hits(_: Any, codes: Any, bounds: Any, weights: Any, terms: Any, floor: Any) -> Any:
-    """A bit for each word of a block with ``scale * (a * dot + b) + error * c >= floor``.
-
-    `terms` is ``(start, a, b, c)``, and ``dot = start + Σ weight * code`` in int16 that may wrap
-    on the way. Each 64 bytes of `codes` hold four dimensions of the block's words, two bytes a
-    word: dimensions 0 and 1 in the low nibbles, 2 and 3 in the high ones.
+    LLVM's own loops spend as long on their checks and remainders as on 100 items.
     """
-    nibbles = ir.VectorType(I8, 2 * BLOCK)
-    floats = ir.VectorType(F32, BLOCK)
-
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        block = context.make_array(codes)(context, builder, arguments[0])
-        pairs = data(context, builder, weights, arguments[2])
-        start, *factors = cgutils.unpack_tuple(builder, arguments[3])
-        dot = cgutils.alloca_once_value(builder, splat(builder, builder.trunc(start, I16), BLOCK))
-        index = block.nitems.type
-        with cgutils.for_range(builder, builder.udiv(block.nitems, index(2 * BLOCK))) as loop:
-            packed = load_vector(builder, block.data, nibbles, loop.index)
-            emit_prefetch(builder, builder.gep(block.data, [_ahead(builder, loop.index)]))
-            for half in (0, 1):
-                place = builder.add(builder.shl(loop.index, index(1)), index(half))
-                pair = splat(builder, load_vector(builder, pairs, I16, place), BLOCK)
-                shifted = builder.lshr(packed, nibbles([4 * half] * 2 * BLOCK))
-                code = builder.and_(shifted, nibbles([15] * 2 * BLOCK))
-                products = _pair_products(builder, code, builder.bitcast(pair, nibbles))
-                builder.store(builder.add(builder.load(dot), products), dot)
-        a, b, c = (splat(builder, factor, BLOCK) for factor in factors)
-        first = data(context, builder, bounds, arguments[1])
-        scale, error = (load_vector(builder, first, floats, I32(half)) for half in (0, 1))
-        inner = builder.fadd(builder.fmul(a, builder.sitofp(builder.load(dot), floats)), b)
-        bound = builder.fadd(builder.fmul(scale, inner), builder.fmul(error, c), flags=FASTMATH)
-        hits = builder.fcmp_ordered(">=", bound, splat(builder, arguments[4], BLOCK))
-        return builder.zext(builder.bitcast(hits, ir.IntType(BLOCK)), index)
-
-    return types.intp(codes, bounds, weights, terms, types.float32), emit
+    start = length.type(0)
+    for lanes in (32, 4, 1):
+        end = builder.and_(length, length.type(-lanes))
+        with cgutils.for_range_slice(builder, start, end, length.type(lanes)) as (place, _):
+            yield place, lanes
+        start = end
 
 
-def _ahead(builder: Any, step: Any) -> Any:
-    return builder.add(builder.mul(step, step.type(2 * BLOCK)), step.type(1024))
+def _items(builder: Any, first: Any, place: Any, lanes: int) -> Any:
+    """The address of so many items, as one vector."""
+    vector = ir.VectorType(first.type.pointee, lanes)
+    return builder.bitcast(builder.gep(first, [place]), vector.as_pointer())
 
 
 @intrinsic
-def lowest_bit(_: Any, bits: Any) -> Any:
-    """The place of the lowest set bit."""
+def accumulate(_: Any, out: Any, rows: Any, factors: Any) -> Any:
+    """``out += Σ factors[i] * rows[i]``, for tuples of stored rows and of float32 factors."""
 
-    def emit(_context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(1))
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        sums = context.make_array(out)(context, builder, arguments[0])
+        firsts = [
+            data(context, builder, rows[0], r) for r in cgutils.unpack_tuple(builder, arguments[1])
+        ]
+        for place, lanes in _sweep(builder, sums.nitems):
+            total = builder.load(address := _items(builder, sums.data, place, lanes), align=1)
+            for first, factor in zip(
+                firsts, cgutils.unpack_tuple(builder, arguments[2]), strict=True
+            ):
+                row = _widened(builder, builder.load(_items(builder, first, place, lanes), align=1))
+                total = multiply_add(builder, factor, row, total)
+            builder.store(total, address, align=1)
 
-    return bits(bits), emit
+    return types.void(out, rows, factors), emit
+
+
+@intrinsic
+def products(_: Any, row: Any, vector: Any) -> Any:
+    """A stored row's dot products with a float32 vector and with itself."""
+    result = types.UniTuple(types.float32, 2)
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        stored = context.make_array(row)(context, builder, arguments[0])
+        other, totals = data(context, builder, vector, arguments[1]), {}
+        for lanes in (32, 4, 1):
+            totals[lanes] = [
+                cgutils.alloca_once_value(builder, ir.VectorType(F32, lanes)(None)) for _ in "ab"
+            ]
+        for place, lanes in _sweep(builder, stored.nitems):
+            x = _widened(builder, builder.load(_items(builder, stored.data, place, lanes), align=1))
+            y = builder.load(_items(builder, other, place, lanes), align=1)
+            for total, factor in zip(totals[lanes], (y, x), strict=True):
+                builder.store(multiply_add(builder, factor, x, builder.load(total)), total)
+        sums = [F32(-0.0), F32(-0.0)]
+        for lanes, pair in totals.items():
+            for i, total in enumerate(pair):
+                name = f"llvm.vector.reduce.fadd.v{lanes}f32"
+                sums[i] = call(builder, name, F32, sums[i], builder.load(total), fastmath=FASTMATH)
+        return context.make_tuple(builder, result, sums)
+
+    return result(row, vector), emit

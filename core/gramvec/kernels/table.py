@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Array, frozen
 from .jit import inline
-from .simd import prefetch
+from .simd import at, prefetch
 
 _GOLDEN = 0x61C88647
 
@@ -49,10 +49,27 @@ def home(table: Array, key: int) -> int:
 @inline
 def probe(table: Array, key: int, slot: int, limit: int) -> tuple[int, int]:
     """The next value below `limit` that may be this key's, or -1; and the slot to go on from."""
-    while slot < len(table) and table[slot] != 0:
+    while slot < len(table) and at(table, slot) != 0:
         bits = table[1] & 31
-        value = (table[slot] ^ key << bits) & (1 << 8 * table.itemsize - 1) - 1
+        value = (at(table, slot) ^ key << bits) & (1 << 8 * table.itemsize - 1) - 1
         slot += 1
         if value >> bits == 0 and 0 < value <= limit:
             return value - 1, slot
     return -1, slot
+
+
+@inline
+def find(table: Array, key: int, slot: int, limit: int) -> int:
+    """`probe` for an int64 table, whose keys are distinct. It looks at four slots at once,
+    because a guess at where the search ends is wrong too often."""
+    if slot + 4 > len(table):
+        return probe(table, key, slot, limit)[0]
+    bits = table[1] & 31
+    value, full = 0, True
+    for i in range(4):
+        item = at(table, slot + i) ^ key << bits
+        value |= item if item >> bits == 0 else 0
+        full &= at(table, slot + i) != 0
+    if full & (value == 0):
+        return probe(table, key, slot + 4, limit)[0]
+    return value - 1 if value <= limit else -1

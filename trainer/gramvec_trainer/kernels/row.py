@@ -13,7 +13,7 @@ from numba import extending, types
 
 from gramvec.arrays import Array
 from gramvec.kernels.jit import intrinsic
-from gramvec.kernels.simd import F32, I32, call, data, emit_prefetch, splat
+from gramvec.kernels.simd import F32, I32, data, emit_prefetch, multiply_add
 
 LINE = 16  # floats in a cache line
 HALF = LINE // 2
@@ -78,11 +78,6 @@ def _split(builder: Any, row: Any) -> list[Any]:
     return [builder.extract_value(row, i) for i in range(len(row.type))]
 
 
-def _multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    a = splat(builder, a, b.type.count) if a.type == F32 else a
-    return call(builder, f"llvm.fmuladd.v{b.type.count}f32", b.type, a, b, c)
-
-
 @intrinsic
 def zeros(_: Any, matrix: Any) -> Any:
     """A row of zeros, as wide as the matrix."""
@@ -126,7 +121,7 @@ def axpy(_: Any, a: Any, x: Any, y: Any) -> Any:
 
     def emit(_context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         pairs = zip(_split(builder, arguments[1]), _split(builder, arguments[2]), strict=True)
-        return _join(builder, [_multiply_add(builder, arguments[0], *pair) for pair in pairs])
+        return _join(builder, [multiply_add(builder, arguments[0], *pair) for pair in pairs])
 
     return x(types.float32, x, y), emit
 
@@ -138,7 +133,7 @@ def add(_: Any, matrix: Any, index: Any, a: Any, x: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         addresses = _addresses(context, builder, matrix, *arguments[:2])
         for address, vector in zip(addresses, _split(builder, arguments[3]), strict=True):
-            moved = _multiply_add(builder, arguments[2], vector, builder.load(address, align=64))
+            moved = multiply_add(builder, arguments[2], vector, builder.load(address, align=64))
             builder.store(moved, address, align=64)
 
     return types.void(matrix, types.intp, types.float32, x), emit
@@ -174,7 +169,7 @@ def dots(_: Any, matrix: Any, targets: Any, at: Any, hidden: Any, out: Any) -> A
             h = builder.load(address, align=32)
             for i in range(BATCH):
                 total = _narrow(builder, totals[i], h.type.count)
-                totals[i] = _multiply_add(builder, h, builder.load(rows[i][j], align=32), total)
+                totals[i] = multiply_add(builder, h, builder.load(rows[i][j], align=32), total)
         a, b, c, d = (_narrow(builder, total, HALF) for total in totals)
         pairs = _halve(builder, _halve(builder, a, c, 4), _halve(builder, b, d, 4), 2)
         sums = _halve(builder, pairs, pairs, 1)
@@ -208,8 +203,8 @@ def trades(_: Any, matrix: Any, targets: Any, at: Any, hidden: Any, a: Any, b: A
             h, g = builder.load(hs[j], align=32), builder.load(gs[j], align=32)
             for i in range(BATCH):
                 v = builder.load(rows[i][j], align=32)
-                g = _multiply_add(builder, takes[i], v, g)
-                builder.store(_multiply_add(builder, gives[i], h, v), rows[i][j], align=32)
+                g = multiply_add(builder, takes[i], v, g)
+                builder.store(multiply_add(builder, gives[i], h, v), rows[i][j], align=32)
             builder.store(g, gs[j], align=32)
 
     return types.void(matrix, targets, types.intp, hidden, a, b), emit
