@@ -100,7 +100,7 @@ def indexes(vectors):
     other = stored("usearch", build_usearch, Index.save, Index.restore)
 
     def by_faiss(query, effort):
-        faiss.extract_index_ivf(inverted).nprobe, inverted.k_factor = effort, 8
+        faiss.extract_index_ivf(inverted).nprobe, inverted.k_factor = effort, 30
         return inverted.search(query[None], 10)[1][0]
 
     def by_hnswlib(query, effort):

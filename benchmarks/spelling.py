@@ -1,5 +1,6 @@
 """Spelling repair: what it gets right, what it harms, and what it costs."""
 
+import itertools
 import random
 
 from gramvec.evaluation import evaluate
@@ -29,7 +30,7 @@ def main():
         ("lower-case words", small, ordinary),
         ("names", small, names),
         ("words of RW", small, [word for word in rare if word not in small]),
-        ("German words", german, sum(real_unseen(german, 1, "de.txt.xz"), [])),
+        ("German words", german, [*itertools.chain(*real_unseen(german, 1, "de.txt.xz"))]),
     ):
         rows.append([f"Real unseen {name} corrected, %", 0, corrected(opened, words)])
     typos = [line.split("\t")[0] for line in WIKIPEDIA_TYPOS.read_text().splitlines()]

@@ -147,5 +147,5 @@ def _tune(tables: Tables, words: list[str]) -> float:
         if len(queries := queries[queries.any(axis=1)]):
             # Eleven, because a known word finds itself first.
             ids, scores = map(np.array, zip(*(engine.nearest(q, 11) for q in queries), strict=True))
-            reach = max(reach, indexing.needed_reach(tables.index, queries, ids, scores))
+            reach = max(reach, indexing.needed_reach(tables.search, queries, ids, scores))
     return reach

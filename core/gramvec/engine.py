@@ -21,7 +21,7 @@ class Engine:
     def __init__(self, tables: Tables) -> None:
         self.lexicon = lexicon = tables.lexicon
         self.dim = lexicon.vectors.values.shape[1]
-        self._searched = (tables.index, lexicon.vectors, lexicon.words, tables.letters)
+        self._searched = (tables.search, lexicon.vectors, lexicon.words, tables.letters)
 
     @cached_property
     def line_vectors(self) -> Callable[..., int]:

@@ -66,7 +66,7 @@ def _is_score(cell: str) -> bool:
         return False
 
 
-def _report(kind: str, items: int, score: Any, covered: Array, unseen: Array) -> Report:
+def _report(kind: str, items: int, score: Any, covered: Any, unseen: Any) -> Report:
     """`score` gives the score of the items that a mask picks."""
 
     def percent(mask: Array) -> float | None:
@@ -89,8 +89,8 @@ def _known(model: Model, words: list[str]) -> Array:
 
 def _ranks(values: Array) -> Array:
     _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
-    ranks: Array = (np.cumsum(ties) - (ties - 1) / 2)[places]
-    return ranks - ranks.mean()
+    ranks: Array = (np.cumsum(ties) - (ties + len(values)) / 2)[places]  # less their mean
+    return ranks
 
 
 def _pairs(model: Model, rows: list[list[str]], oov: Oov | None) -> Report:

@@ -56,7 +56,7 @@ class Tables(NamedTuple):
     """A model's arrays. In the file each is named by its path here, as ``lexicon.words.text``."""
 
     lexicon: Lexicon
-    index: Index
+    search: Index
     letters: Array  # 1 for a word of letters only
     suggestions: Array  # id of a far commoner near-twin, or -1
 
@@ -111,16 +111,16 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
         metadata.cut,
     )
     spellings = array("lexicon.spellings", "i4", None)
-    clusters, blocks = len(arrays["index.radii"]), len(arrays["index.ids"])
+    clusters, blocks = len(arrays["search.radii"]), len(arrays["search.ids"])
     index = Index(
-        rows("index.centroids", clusters),
-        array("index.radii", "f4", clusters),
-        array("index.starts", "i4", clusters + 1),
-        array("index.steps", "f4", dim),
-        array("index.codes", "u1", blocks, -(-dim // 4) * 2 * BLOCK),
-        array("index.signs", "u1", blocks, -(-dim // 8) * BLOCK * (metadata.reach is not None)),
-        array("index.bounds", "f4", blocks, 2 * BLOCK),
-        array("index.ids", "i4", blocks, BLOCK),
+        rows("search.centroids", clusters),
+        array("search.radii", "f4", clusters),
+        array("search.starts", "i4", clusters + 1),
+        array("search.steps", "f4", dim),
+        array("search.codes", "u1", blocks, -(-dim // 4) * 2 * BLOCK),
+        array("search.signs", "u1", blocks, -(-dim // 8) * BLOCK * (metadata.reach is not None)),
+        array("search.bounds", "f4", blocks, 2 * BLOCK),
+        array("search.ids", "i4", blocks, BLOCK),
     )
     vectors = rows("lexicon.vectors", size)
     lexicon = Lexicon(words, vectors, ngrams, spellings, metadata.tokens, metadata.caution)

@@ -44,7 +44,7 @@ _ACCEPTED = {int: numbers.Integral, float: numbers.Real, tuple: (list, tuple, se
 
 def check_options(group: Any) -> None:
     """Refuse impossible values, and give the others their plain Python types."""
-    for name, kind, choices, default, _, limits in options_of(type(group)):
+    for name, kind, choices, default, _, limits in options_of(group.__class__):
         value = getattr(group, name)
         if value is default:
             continue

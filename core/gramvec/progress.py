@@ -46,7 +46,7 @@ class Reporter:
 
         columns = (name, progress.BarColumn(24), progress.TextColumn("{task.description}"))
         with progress.Progress(*columns, console=console.Console(stderr=True)) as bar:
-            task = bar.add_task("", total=total, completed=done)
+            task = bar.add_task("", total=total, completed=int(done))
             yield lambda now_done, details="": bar.update(
                 task, completed=now_done, description=status(now_done, details)
             )

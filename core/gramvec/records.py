@@ -55,7 +55,7 @@ class Source(NamedTuple):
         line = 1
         with self.open() as binary:
             try:
-                file = io.TextIOWrapper(binary, self.encoding)  # type: ignore[type-var]
+                file = io.TextIOWrapper(binary, self.encoding)
                 while block := file.read(BLOCK):
                     if "\0" in block:
                         raise BadInput(

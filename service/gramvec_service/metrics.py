@@ -67,7 +67,7 @@ class Metrics:
             file.write(model.fingerprint.encode())
 
     def render(self) -> bytes:
-        return prometheus_client.generate_latest(self)  # type: ignore[arg-type]
+        return prometheus_client.generate_latest(self)
 
     def collect(self) -> Iterator[core.Metric]:
         cells = {path: np.fromfile(path) for path in self._path.parent.glob("*.counts")}

@@ -51,7 +51,7 @@ def embed(call: Call, query: queries.EmbedQuery) -> Any:
 @router.get("/neighbors", response_model=replies.NeighborsReply)
 def neighbors(call: Call, query: Annotated[queries.NeighborsQuery, Query()]) -> Any:
     """The words nearest to a word, best first."""
-    return search(call, query)  # type: ignore[arg-type]
+    return search(call, query)
 
 
 @router.post("/neighbors", response_model=replies.NeighborsReply | replies.SearchReply)

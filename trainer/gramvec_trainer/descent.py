@@ -14,7 +14,7 @@ from gramvec.errors import BadInput
 from gramvec.kernels.jit import specialised
 from gramvec.progress import Advance
 
-from .kernels.cbow import cbow, ring_size
+from .kernels.cbow import cbow
 from .kernels.row import as_rows, new_matrix
 from .kernels.sampling import MAX_LINE, SPAN, Chunk, Sampler, Spans, gather
 from .kernels.skipgram import skipgram
@@ -60,7 +60,7 @@ class Descent:
 
     def _scratch(self) -> Array:
         dim = self._options.dim
-        return as_rows(new_matrix(2 + 2 * ring_size.py_func(self._options.window), dim), dim)
+        return as_rows(new_matrix(2 + 8 * self._options.window, dim), dim)
 
     def run(self, threads: int, advance: Advance, seconds: float, save: Callable[[], None]) -> None:
         """Train to the end. Every so many `seconds`, all threads rest while `save` is called."""

@@ -67,7 +67,7 @@ def _unpacked(source: Source, scratch: Path) -> Iterator[mmap.mmap]:
     with contextlib.ExitStack() as stack:
         with source.open() as stream:
             head = stream.read(64)
-            file = None
+            file: Any = None
             if source.path != STDIN and source.path.is_file():
                 file = stack.enter_context(source.path.open("rb"))
             if not file or file.read(64) != head:
