@@ -50,13 +50,17 @@ def main():
         source, output, text = Path(folder, "source"), Path(folder, "model"), corpus("en-17m")
         flags = ["-o", output, "--epochs", 1]
         rows.append(["`train`, 17M tokens, 1 epoch", *watched("train", text, *flags)])
-        rows.append(["Ten times that text", *watched("train", *[text] * 10, *flags, "--min-count", 50)])
+        rows.append(
+            ["Ten times that text", *watched("train", *[text] * 10, *flags, "--min-count", 50)]
+        )
         with source.open("w") as file:
             for line in range(300_000):
                 print(*(f"id{line}x{i}" for i in range(100)), "some real words", file=file)
         rows.append(["30M distinct tokens", *watched("train", source, *flags)])
         write_bin(source)
-        rows.append(["`import`, 2M words and buckets, dim 300", *watched("import", source, "-o", output)])
+        rows.append(
+            ["`import`, 2M words and buckets, dim 300", *watched("import", source, "-o", output)]
+        )
         rows.append(["Opening that model", best_time(lambda: gramvec.load(output)), None])
     table(["", "Seconds", "Private MB"], rows)
 

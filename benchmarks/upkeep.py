@@ -41,7 +41,9 @@ def shrinking(work):
     imported = gramvec.load(work / "imported")
 
     def row(name, source, opened):
-        cosine = mean_cosine(*(m.vectors(unseen, oov="ngrams", missing="zeros") for m in (source, opened)))
+        cosine = mean_cosine(
+            *(m.vectors(unseen, oov="ngrams", missing="zeros") for m in (source, opened))
+        )
         typos = evaluate(opened, WIKIPEDIA_TYPOS)["unseen_score"]
         rows.append([name, opened.info()["bytes"] / 1e6, similarity(opened), typos, cosine])
 
@@ -63,16 +65,24 @@ def shrinking(work):
     import_model(work / "peer.vec", work / "peer", quiet=True)
     size = sum(path.stat().st_size for path in work.glob("compressed*")) / 1e6
     cosine = mean_cosine(imported.vectors(unseen), np.array([peer[word] for word in unseen]))
-    rows.append(["… after compress-fasttext", size, similarity(gramvec.load(work / "peer")), None, cosine])
+    rows.append(
+        ["… after compress-fasttext", size, similarity(gramvec.load(work / "peer")), None, cosine]
+    )
     table(["", "MB", "Similarity", "Typos", "Cosine of unseen words"], rows)
 
 
 def growing(work):
     """The other field is Python: the prose of the standard library's docstrings and comments."""
     small, library = model("small"), Path(sysconfig.get_path("stdlib"))
-    sources = (p for p in sorted(library.rglob("*.py")) if not {"site-packages", "test"} & set(p.parts))
+    sources = (
+        p for p in sorted(library.rglob("*.py")) if not {"site-packages", "test"} & set(p.parts)
+    )
     pattern = re.compile(r'"""(.*?)"""|((?:#[^\n]*\n\s*)+)', re.S)
-    texts = [" ".join("".join(m).split()) for p in sources for m in pattern.findall(p.read_text(errors="ignore"))]
+    texts = [
+        " ".join("".join(m).split())
+        for p in sources
+        for m in pattern.findall(p.read_text(errors="ignore"))
+    ]
     grown = train(texts, work / "grown", from_model=small.path, quiet=True)
     print(sum(len(text.split()) for text in texts), "tokens;", grown.info()["origin"]["growth"])
     print("similarity", similarity(small), "->", similarity(grown))
@@ -82,14 +92,20 @@ def growing(work):
     print("aligning a model of other text:", align(retrained, small, work / "aligned"))
     print("folding:", export_model(small, work / "folded", "fasttext"))
     export_model(small, work / "vec", "word2vec")
-    print("fitting:", import_model(work / "vec", work / "fitted", fit_ngrams=True, quiet=True), "\n")
+    print(
+        "fitting:", import_model(work / "vec", work / "fitted", fit_ngrams=True, quiet=True), "\n"
+    )
 
 
 def pooling():
     """How often the first half of an unseen paragraph finds its second half, among 5,000."""
     small = model("small")
     with lzma.open(DATA / "corpora" / "en-rest.txt.xz", "rt", encoding="utf-8") as file:
-        texts = [words for line in itertools.islice(file, 0, 100_000, 10) if len(words := line.split()) >= 40]
+        texts = [
+            words
+            for line in itertools.islice(file, 0, 100_000, 10)
+            if len(words := line.split()) >= 40
+        ]
     halves = [[" ".join(words[i : i + 20]) for words in texts[:5000]] for i in (0, 20)]
 
     def plain(half):
@@ -98,7 +114,10 @@ def pooling():
     rows = []
     for name, pool in (
         ("`weighted`", small.embed),
-        ("`fasttext`: the mean of unit vectors", lambda half: small.embed(half, pooling="fasttext")),
+        (
+            "`fasttext`: the mean of unit vectors",
+            lambda half: small.embed(half, pooling="fasttext"),
+        ),
         ("The plain mean", plain),
     ):
         a, b = (np.nan_to_num(pool(half)) for half in halves)

@@ -18,7 +18,9 @@ RUNNERS = {
     "python": [sys.executable, "-c"],
     "js": ["node", "--input-type=module", "-e"],
 }
-NOT_RUN = re.compile(r"^(make|pip|python3 -m venv|\. |gramvec serve).*\n", re.M)  # set-up, or endless
+NOT_RUN = re.compile(
+    r"^(make|pip|python3 -m venv|\. |gramvec serve).*\n", re.M
+)  # set-up, or endless
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -29,7 +31,9 @@ def test_links_lead_somewhere(page):
             assert re.search(f"(?mi)^#+ {anchor.replace('-', ' ')}$", linked.read_text())
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/training.md", "docs/querying.md", "docs/migrating.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/training.md", "docs/querying.md", "docs/migrating.md"]
+)
 def test_examples_run(name, server, starter, model, tmp_path):
     (tmp_path / "corpus.txt").write_text(topic_text(1000))
     (tmp_path / "new.txt").write_text(topic_text(300, seed=1))
@@ -44,7 +48,11 @@ def test_examples_run(name, server, starter, model, tmp_path):
     assert blocks
     for language, code in blocks:
         if shutil.which(RUNNERS[language][0]) and (shutil.which("curl") or "curl" not in code):
-            code = NOT_RUN.sub("", code).replace("localhost:8000", server.url.removeprefix("http://"))
+            code = NOT_RUN.sub("", code).replace(
+                "localhost:8000", server.url.removeprefix("http://")
+            )
             command = [*RUNNERS[language], code.replace("curl ", "curl --fail ")]
-            done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+            done = subprocess.run(
+                command, cwd=tmp_path, env=environment, capture_output=True, text=True
+            )
             assert done.returncode == 0, code + done.stderr

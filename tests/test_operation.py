@@ -94,12 +94,12 @@ def test_a_killed_worker_is_replaced_with_the_last_good_model(model, tmp_path):
         eventually(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
 
 
-def half_sent(server, body):
-    """A request that lacks its last byte."""
+def half_sent(server, body, sent=-1):
+    """A request that lacks the end of its body."""
     url = httpx.URL(server.url)
     connection = socket.create_connection((url.host, url.port), timeout=30)
     connection.sendall(
-        b"POST /vector HTTP/1.1\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body[:-1])
+        b"POST /vector HTTP/1.1\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body[:sent])
     )
     return connection
 
@@ -107,7 +107,7 @@ def half_sent(server, body):
 def test_overload_timeouts_and_draining():
     body = b'{"word": "king"' + b" " * 9000 + b"}"
     with serving("--max-pending", 1, "--timeout", 2) as server:
-        with half_sent(server, body) as stalled:
+        with half_sent(server, body, 0) as stalled:
             reply = eventually(
                 lambda: (r := server.http.post("/vector", content=body)).is_error and r
             )

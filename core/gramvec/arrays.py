@@ -94,8 +94,7 @@ def slices(rows: int, width: int, cells: int = 1 << 21) -> Iterator[slice]:
 
 def unit(vectors: Array) -> Array:
     """Scale along the last axis to length 1. Zeros stay zeros."""
-    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors, dtype=np.float64))[..., None]
-    scaled: Array = vectors * (1 / np.maximum(lengths, 1e-30)).astype(np.float32)
+    scaled: Array = vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-37)[..., None]
     return scaled
 
 

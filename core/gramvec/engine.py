@@ -43,7 +43,7 @@ class Engine:
     def nearest(
         self, query: Array, k: int, sieve: Sieve = NO_SIEVE, reach: float = math.inf
     ) -> tuple[Array, Array]:
-        """Ids and scores of the k words nearest to a unit float32 vector, in no order."""
+        """Ids and scores of the k words nearest to a unit float32 vector, best first."""
         ids, scores = np.empty(k, np.int64), np.empty(k, np.float32)
         closeness = np.empty(len(self._searched[0].radii), np.float32)
         self._nearest(*self._searched, query, sieve, reach, closeness, ids, scores)

@@ -81,8 +81,7 @@ class Lookups:
             ("corrected", corrected, ids),
             ("suggestion", suggested, twins),
         ):
-            for i, other in zip(
-                np.flatnonzero(chosen).tolist(), others[chosen].tolist(), strict=True
-            ):
-                replies[i][name] = self._model.word(other)
+            words = self._model.words_at(others[chosen].tolist())
+            for i, word in zip(np.flatnonzero(chosen).tolist(), words, strict=True):
+                replies[i][name] = word
         return replies

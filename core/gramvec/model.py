@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 STARTER = Path(__file__).with_name("starter.gramvec")
 
+_POOLINGS = {"weighted": 1, "fasttext": 2}
+_FILLERS = {"raise": None, "nan": np.nan, "zeros": 0}
 _TUNING = ("reach", "caution")  # of the search and of spelling repair
 
 Missing = Literal["raise", "nan", "zeros"]
@@ -103,17 +105,20 @@ class Model:
 
     @cached_property
     def variants(self) -> Variants:
-        return Variants([self.word(i) for i in range(min(len(self), 20_000))])
+        return Variants(self.words_at(range(min(len(self), 20_000))))
 
     @cached_property
     def words(self) -> list[str]:
         """The vocabulary, most frequent first."""
         return str(self._text, "utf-8", "replace").split("\n")[:-1]
 
+    def words_at(self, ranks: Iterable[int]) -> list[str]:
+        """Some of `words`, without decoding the rest. A rank of -1 is skipped."""
+        text, ends = self._text, self._offsets
+        return [str(text[ends[i] : ends[i + 1] - 1], "utf-8", "replace") for i in ranks if i >= 0]
+
     def word(self, rank: int) -> str:
-        """``words[rank]``, without decoding the rest."""
-        text = self._text[self._offsets[rank] : self._offsets[rank + 1] - 1]
-        return str(text, "utf-8", "replace")
+        return self.words_at([rank])[0]
 
     def _id(self, word: str) -> int:
         facts = np.empty(FACTS, np.int64)
@@ -158,25 +163,14 @@ class Model:
         missing: Missing = "nan",
     ) -> Array:
         """A unit vector for each text. Words with no vector are skipped."""
-        return self.embed_counting(texts, oov, pooling, normalize, missing)[0]
-
-    def embed_counting(
-        self,
-        texts: Iterable[str],
-        oov: Oov | None = None,
-        pooling: Pooling | None = None,
-        normalize: bool = True,
-        missing: Missing = "nan",
-    ) -> tuple[Array, int]:
-        """`embed`, and the number of tokens in the texts."""
         texts = as_list(texts, "texts")
-        method = _choice(
-            "pooling", pooling or self.metadata.pooling, {"weighted": 1, "fasttext": 2}
-        )
+        method = _choice("pooling", pooling or self.metadata.pooling, _POOLINGS)
         lines = b"\n".join([text_line(text, self._tokenizer) for text in texts])
-        in_token = np.frombuffer(b" " + lines, np.uint8) > 32
-        tokens = int(np.count_nonzero(in_token[1:] > in_token[:-1]))
-        return self._rows(texts, lines, oov, method, normalize, missing), tokens
+        return self._rows(texts, lines, oov, method, normalize, missing)
+
+    def tokens(self, text: str) -> list[str]:
+        """A text as the model's tokeniser cuts it."""
+        return list(filter(None, text_line(text, self._tokenizer).decode().split(" ")))
 
     def _rows(
         self,
@@ -187,7 +181,7 @@ class Model:
         norm: bool,
         missing: str,
     ) -> Array:
-        filler = _choice("missing", missing, {"raise": None, "nan": np.nan, "zeros": 0})
+        filler = _choice("missing", missing, _FILLERS)
         repair = _choice("oov", oov, self._repairs)
         rows, absent = self.engine.vectors(lines, len(items), repair, pooling)
         if absent:

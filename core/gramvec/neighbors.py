@@ -1,8 +1,9 @@
 """Neighbour queries: the filters, and how a search applies them before it cuts the top k."""
 
 import dataclasses
+import itertools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -36,6 +37,7 @@ class Filters:
 
 
 NO_FILTERS = Filters()
+MAX_VARIED = 20  # each is compared with each candidate
 
 
 def direction(vector: Any, dim: int) -> Array:
@@ -60,6 +62,8 @@ class Search:
             raise BadInput(f"k must be a whole number of 1 or more, not {k!r}")
         self._model, self._k, self._filters = model, int(k), filters
         self._own = [self._spelt(word) for word in own]
+        if filters.exclude_variants and len(self._own) > MAX_VARIED:
+            raise BadInput(f"exclude_variants takes a query of at most {MAX_VARIED} words")
         self._banned = {*self._own, *map(self._spelt, filters.exclude)}
         self._banned.update(token for word in self._own if " " in word for token in word.split())
         self._prefix = filters.prefix
@@ -78,6 +82,12 @@ class Search:
                 return False
         return word not in self._banned
 
+    def _kept(self, words: list[str], scores: list[float]) -> list[Neighbor]:
+        pairs = zip(words, scores, strict=False)
+        if self._filters.exclude_variants:
+            return [Neighbor(*pair) for pair in pairs if self._wanted(pair[0])]
+        return [tuple.__new__(Neighbor, pair) for pair in pairs if pair[0] not in self._banned]
+
     def in_vocabulary(self, query: Array, lookup: Lookup | None = None) -> Neighbors:
         """The words nearest to a unit vector."""
         model, filters, k = self._model, self._filters, self._k
@@ -91,8 +101,8 @@ class Search:
         while True:
             asked = min(asked, len(model))
             ids, scores = model.engine.nearest(query, asked, sieve, reach)
-            found = _best(zip(scores.tolist(), ids.tolist(), strict=True), model.word, self._wanted)
-            if len(found) >= k or asked == len(model) or ids.min() < 0:
+            found = self._kept(model.words_at(ids.tolist()), scores.tolist())
+            if len(found) >= k or asked == len(model) or ids[-1] < 0:
                 return Neighbors(found[:k], reach == math.inf, lookup)
             asked *= 4
 
@@ -114,15 +124,9 @@ class Search:
                 and (not filters.min_count or model.count(word) >= filters.min_count)
             )
 
-        scored = ((score, i) for i, score in enumerate(scores.tolist()) if score >= floor)
-        return Neighbors(_best(scored, words.__getitem__, wanted)[: self._k], True, lookup)
-
-
-def _best(
-    scored: Iterable[tuple[float, int]], word: Callable[[int], str], wanted: Callable[[str], bool]
-) -> list[Neighbor]:
-    return [
-        Neighbor(name, 1.0 if score > 1 else -1.0 if score < -1 else score)
-        for score, place in sorted(scored, reverse=True)
-        if place >= 0 and wanted(name := word(place))
-    ]
+        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= floor)]
+        ranked = zip(
+            map(words.__getitem__, order.tolist()), scores[order].clip(-1, 1).tolist(), strict=True
+        )
+        found = (Neighbor(word, score) for word, score in ranked if wanted(word))
+        return Neighbors(itertools.islice(found, min(self._k, len(words))), True, lookup)

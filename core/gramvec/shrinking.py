@@ -96,10 +96,14 @@ def _pruned(source: Contents, plan: Plan, ranked: Array) -> Contents:
 
 def _cautious(source: Contents, small: Contents) -> Metadata:
     """With fewer n-grams every unseen word looks more like a typo, so repair must ask for more."""
-    words = [word.encode() for word in vocabulary.invented(source.words, TRIALS, seed=2)]
-    found = (vocabulary.ngram_rows(words, contents.ngrams()) for contents in (source, small))
-    before, after = (rows.known().lengths / np.maximum(rows.lengths, 1) for rows in found)
-    caution = source.metadata.caution + spelling.caution_for(before, after)
+    words = [word.encode() for word in vocabulary.invented(small.words, TRIALS, seed=2)]
+
+    def odds(contents: Contents) -> float:
+        rows = vocabulary.ngram_rows(words, contents.ngrams())
+        coverages = rows.known().lengths / np.maximum(rows.lengths, 1)
+        return spelling.typo_odds(coverages, contents.counts[-1])
+
+    caution = source.metadata.caution + odds(small) - odds(source)
     return dataclasses.replace(small.metadata, caution=caution)
 
 

@@ -26,7 +26,7 @@ class Variants:
         stems = [word.removesuffix(one) for word in self._sample if word.endswith(one)]
         both = [stem for stem in stems if len(stem) >= MIN_STEM and stem + other in self._known]
         alike, inflected = (sum(stem.endswith(last) for stem in group) for group in (stems, both))
-        return len(both) >= len(self._sample) / 250 and inflected >= 0.04 * alike
+        return len(both) >= len(self._sample) / 250 and inflected >= 0.07 * alike
 
     def related(self, a: str, b: str) -> bool:
         a, b = _bare(a), _bare(b)

@@ -175,7 +175,10 @@ class Gateway:
         limits.within("the body", stated, self._settings, "max_body")
         if stated > LIGHT_BYTES:
             self._admit(exchange)
-        message = await exchange.receive()
+        # A light body is nearly always here already, and a timer would cost more than reading it.
+        message: Message = (
+            {"type": "", "more_body": True} if exchange.heavy else await exchange.receive()
+        )
         parts = [message.get("body", b"")]
         size = len(parts[0])
         if message.get("more_body"):

@@ -79,7 +79,7 @@ def embeddings(call: Call, query: EmbeddingsQuery) -> Any:
     model = call.model
     if query.dimensions not in (None, model.dim):
         raise BadInput(f"dimensions must be {model.dim}. For fewer, use: gramvec shrink --dim")
-    rows, tokens = model.embed_counting(query.texts)
+    rows, tokens = model.embed(query.texts), sum(len(model.tokens(text)) for text in query.texts)
     if (missing := np.isnan(rows[:, 0])).any():
         raise BadInput(
             f"input {missing.argmax()} has no vector: the model knows no part of it. Leave it out, "

@@ -71,7 +71,7 @@ def _filter_fields() -> dict[str, Any]:
     fields = {}
     for name, kind, _, default, text, limits in options_of(Filters):
         bounds: dict[str, Any] = {"ge": limits.low, "le": limits.high} if limits else {}
-        kind, default = (list[Word], []) if kind is tuple else (kind, default)
+        kind, default = (list[Word], ()) if kind is tuple else (kind, default)
         fields[name] = (
             kind | None if default is None else kind,
             Field(default, description=text, **bounds),

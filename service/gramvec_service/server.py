@@ -24,6 +24,12 @@ from .snapshots import Snapshots
 
 BACKLOG = 2048
 SWITCH_SECONDS = 0.0002  # how long a heavy request's thread may keep the GIL from a light one
+_WORKER_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",  # the workers are the parallelism
+    # Or glibc hands each large reply's memory back, and takes page faults to get it again.
+    "MALLOC_MMAP_THRESHOLD_": str(8 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
+}
 
 
 def serve(model: Path | None, settings: Settings) -> None:
@@ -38,7 +44,7 @@ def serve(model: Path | None, settings: Settings) -> None:
         ) from None
     with listener, tempfile.TemporaryDirectory(prefix="gramvec-") as scratch:
         fingerprint = Snapshots(model, settings).open().fingerprint
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the workers are the parallelism
+        os.environ.update(_WORKER_ENVIRONMENT | os.environ)
         config = uvicorn.Config(
             functools.partial(_worker_app, Deployment(settings, model, Path(scratch))),
             factory=True,

@@ -131,7 +131,7 @@ def _reaching(builder: Any, bounds: Any, floor: Any) -> Any:
 
 
 def _fetch_ahead(builder: Any, first: Any, step: Any, size: int) -> None:
-    place = builder.add(builder.mul(step, step.type(size)), step.type(1024))
+    place = builder.add(builder.mul(step, step.type(size)), step.type(512))
     emit_prefetch(builder, builder.gep(first, [place]))
 
 

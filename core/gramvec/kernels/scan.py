@@ -86,6 +86,16 @@ def replace_worst(ids: Array, scores: Array, word_id: int, score: float) -> None
 
 
 @inline
+def sort_heap(ids: Array, scores: Array) -> None:
+    """Best first, and with no rounding past a cosine's range."""
+    for last in range(len(ids) - 1, -1, -1):
+        worst_id, worst = ids[0], scores[0]
+        if last:
+            replace_worst(ids[:last], scores[:last], ids[last], scores[last])
+        ids[last], scores[last] = worst_id, max(-1, min(1, worst))
+
+
+@inline
 def passes(sieve: Sieve, words: Words, letters: Array, word_id: int) -> bool:
     prefix = span(sieve.prefix, 0, len(sieve.prefix))
     return (
@@ -109,9 +119,9 @@ def nearest(
     ids: Array,
     scores: Array,
 ) -> None:
-    """Fill `ids` and `scores`, in no order; -1 where too few words pass. Infinite `reach` is exact.
+    """Fill `ids` and `scores`, best first, then with -1 if too few words pass.
 
-    `closeness` is scratch space, an item for each cluster.
+    An infinite `reach` is exact. `closeness` is scratch space, an item for each cluster.
     """
     dim, clusters = len(index.steps), len(index.radii)
     weights, queue = stack((dim + 3) // 4 * 4, np.int8), stack(QUEUE + BLOCK, np.int64)
@@ -127,7 +137,7 @@ def nearest(
     for cluster in range(clusters):
         closeness[cluster] = row_products(index.centroids, cluster, query)[0]
 
-    for turn in range(-FIRST_CLUSTERS if clusters else 0, clusters):
+    for turn in range(-min(clusters, FIRST_CLUSTERS + len(ids) // 16), clusters):
         cluster = max(turn, 0)
         if turn < 0:
             for other in range(clusters):
@@ -152,6 +162,7 @@ def nearest(
             if queued >= QUEUE or block == end - 1:
                 for i in range(queued):
                     dot, length = row_products(vectors, queue[i], query)
-                    if dot / length > scores[0]:
+                    if np.float32(dot / length) > scores[0]:
                         replace_worst(ids, scores, queue[i], dot / length)
                 queued = 0
+    sort_heap(ids, scores)

@@ -138,10 +138,11 @@ def correction(lexicon: Lexicon, word: Array, vector: Array, coverage: float, se
     return best
 
 
-def caution_for(before: Array, after: Array) -> float:
-    """The log odds that make up for a change in the coverage of the same unseen words."""
-    old, new = (WEIGHTS[COVERAGE] * c + WEIGHTS[COVERED] * (c == 1) for c in (before, after))
-    return float(np.mean(new - old))
+def typo_odds(coverages: Array, rarest: int) -> float:
+    """The part of these unseen words' mean log odds that changes when a model is pruned."""
+    covered = WEIGHTS[COVERAGE] * coverages + WEIGHTS[COVERED] * (coverages == 1)
+    # Half of this term: the words that were dropped are commoner than unseen words used to be.
+    return float(covered.mean() - WEIGHTS[COMMONER] / 2 * math.log(max(1, rarest)))
 
 
 @kernel

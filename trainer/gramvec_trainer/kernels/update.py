@@ -149,7 +149,9 @@ def contrast(
     if step.measured:
         for t in range(count):
             x = -scores[t] if t < positives else scores[t]
-            loss += (max(x, 0) + math.log1p(math.exp(-abs(x)))) * (1 if t < positives else float(weight))
+            loss += (max(x, 0) + math.log1p(math.exp(-abs(x)))) * (
+                1 if t < positives else float(weight)
+            )
     for t in range(count):
         label, scale = np.float32(t < positives), step.lr if t < positives else step.lr * weight
         scores[t] = scale * (label - sigmoid(scores[t]))
