@@ -1,5 +1,6 @@
 """Every other feature, from Python and from the shell, on a small and a large input."""
 
+import collections
 import csv
 import gzip
 import itertools
@@ -124,7 +125,9 @@ def from_python():
     ]
     rows = []
     for name, peer, items, *calls in cases:
-        seconds = (best_time(lambda c=call, i=items: [*map(c, i)], 3) for call in calls)
+        seconds = (
+            best_time(lambda c=call, i=items: collections.deque(map(c, i), 0), 3) for call in calls
+        )
         rows.append([name, peer, *(1e6 * s / len(items) for s in seconds)])
     table(["From Python, µs", *HEADER], with_ratios(rows))
 

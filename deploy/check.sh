@@ -19,7 +19,7 @@ done
 if [ -z "${BASE-}" ]; then
     BASE=localhost/base
     sources=$(ls /etc/apt/sources.list /etc/apt/sources.list.d/debian.sources 2>/dev/null | head -1 || true)
-    mmdebstrap --quiet --variant=essential --include=python3,python3-venv,ca-certificates,passwd,mawk \
+    mmdebstrap --quiet --variant=essential --include=python3,python3-venv,ca-certificates,passwd,mawk,libstdc++6 \
         bookworm "$work/base.tar" "$sources"
     base=$(buildah from scratch)
     buildah add -q "$base" "$work/base.tar" /

@@ -53,6 +53,8 @@ def test_eval_of_pairs_agrees_with_scipy(starter, tmp_path):
     assert (report["coverage"], report["unseen_items"]) == (1, 3)
     (tmp_path / "p.csv").write_text("a,b,1\na,b\na,b,2\n")
     refused("eval", tmp_path / "p.csv", says="line 2")
+    (tmp_path / "p.csv").write_text("king,queen,n/a\na,b,2\n")
+    refused("eval", tmp_path / "p.csv", says="line 1")
 
 
 def test_eval_of_analogies_agrees_with_gensim(starter, tmp_path):

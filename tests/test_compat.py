@@ -59,7 +59,8 @@ def test_samples_match_fasttext(imported, fasttext, name):
 
 @pytest.mark.parametrize("method", ["skipgram", "cbow"])
 def test_neighbors_and_texts_match_fasttext(imported, fasttext, corpus, tmp_path, method):
-    options = {"dim": 16, "bucket": 5000, "epoch": 2, "thread": 1, "verbose": 0}
+    # With under 11 threads, fastText leaves part of its matrix uninitialised.
+    options = {"dim": 16, "bucket": 5000, "epoch": 2, "thread": 12, "verbose": 0}
     peer = fasttext.train_unsupervised(str(corpus), model=method, **options)
     peer.save_model(str(tmp_path / "m.bin"))
     model = imported(gzip.compress((tmp_path / "m.bin").read_bytes(), 1))

@@ -146,7 +146,7 @@ def test_new_words_are_left_alone(starter, word):
 
 def test_most_listed_misspellings_are_repaired(starter):
     report = evaluate(starter, data("eval/en-misspellings-wikipedia.tsv"))
-    assert report["unseen_score"] > 65
+    assert report["unseen_score"] > 70
 
 
 def test_a_query_log(quick):

@@ -94,31 +94,28 @@ def test_a_killed_worker_is_replaced_with_the_last_good_model(model, tmp_path):
         eventually(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
 
 
-def half_sent(server, body, sent=-1):
-    """A request that lacks the end of its body."""
+def admitted(server, body):
+    """A connection whose request the server has taken on, and whose body is still to be sent."""
     url = httpx.URL(server.url)
     connection = socket.create_connection((url.host, url.port), timeout=30)
-    connection.sendall(
-        b"POST /vector HTTP/1.1\r\nContent-Length: %d\r\n\r\n%b" % (len(body), body[:sent])
-    )
+    head = b"POST /vector HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n"
+    connection.sendall(head % len(body))
+    assert b" 100 " in connection.recv(100)
     return connection
 
 
 def test_overload_timeouts_and_draining():
     body = b'{"word": "king"' + b" " * 9000 + b"}"
-    with serving("--max-pending", 1, "--timeout", 2) as server:
-        with half_sent(server, body, 0) as stalled:
-            reply = eventually(
-                lambda: (r := server.http.post("/vector", content=body)).is_error and r
-            )
+    with serving("--max-pending", 1, "--timeout", 4) as server:
+        with admitted(server, body) as stalled:
+            reply = server.http.post("/vector", content=body)
             assert (reply.status_code, reply.headers["retry-after"]) == (503, "1")
             assert server.http.post("/vector", json={"word": "king"}).status_code == 200
             assert b" 408 " in stalled.recv(100)
-        with half_sent(server, body) as unfinished:
-            eventually(lambda: server.http.post("/vector", content=body).is_error)
+        with admitted(server, body) as unfinished:
             server.process.terminate()
             eventually(lambda: "Shutting down" in server.log)
-            unfinished.sendall(b"}")
+            unfinished.sendall(body)
             assert b" 200 " in unfinished.recv(100)
         assert server.process.wait(30) == 0
 

@@ -1,6 +1,7 @@
 """Scoring a model on files of word pairs, analogies and misspellings."""
 
 import math
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,7 @@ def evaluate(model: Model, path: Path, oov: Oov | None = None, encoding: str = "
 
 def _rows(source: Source) -> list[list[str]]:
     """The file's items, and its ": section" lines as rows of one."""
-    numbered = [(n, line.strip()) for n, line in enumerate(lines(source.blocks()), 1)]
+    numbered = [(n, line.lstrip(" ").rstrip()) for n, line in enumerate(lines(source.blocks()), 1)]
     numbered = [(n, line) for n, line in numbered if line.strip(",;\t ") and line[0] != "#"]
     items = [line for _, line in numbered if not line.startswith(": ")]
     if not items:
@@ -49,7 +50,7 @@ def _rows(source: Source) -> list[list[str]]:
             rows += [[line[2:]]] * (width == 4)
         elif len(row) == width in (2, 3, 4) and all(row) and (width != 3 or _is_score(row[2])):
             rows.append(row)
-        elif rows or width != 3 or line is items[-1]:  # only pairs can tell a header from an item
+        elif rows or width != 3 or line is items[-1] or not _is_heading(row):
             raise BadInput(
                 f"{source}, line {number:,}: expected two words and a score, a misspelling and its "
                 "correction, or four words of an analogy, the same on every line"
@@ -57,6 +58,12 @@ def _rows(source: Source) -> list[list[str]]:
     while len(rows[-1]) == 1:
         rows.pop()
     return rows
+
+
+def _is_heading(row: list[str]) -> bool:
+    """Above pairs, a title or the columns' names, and not a pair with a broken score."""
+    named = re.search(r"(?i)word|score|sim|human|mean|rating|gold", " ".join(row))
+    return len(list(filter(None, row))) < 2 or bool(named and not re.search(r"\d", row[-1]))
 
 
 def _is_score(cell: str) -> bool:

@@ -213,7 +213,7 @@ def _delimited(source: Source, texts: Iterator[str], fields: Sequence[str]) -> I
                     f"{source}, record {number:,}: {len(row)} values under {len(header)} column "
                     f"names. Put values that hold {delimiter!r} in quotes"
                 )
-            if any(row):
+            if any(map(str.strip, row)):
                 yield dict(itertools.zip_longest(header, row[: len(header)]))
     except csv.Error as error:
         raise BadInput(f"{source}, record {number + 1:,}: broken quotes ({error})") from None

@@ -39,9 +39,9 @@ class Growth:
         self._rows = vocabulary.key_rows(subwords.keys, base.ngrams())
 
     def rates(self, fresh: Rates) -> Rates:
-        """Slow each row to the share of its evidence that is new."""
+        """Slow each row by the share of its evidence that is new: words by its square."""
         base, subwords, counts = self._base, self._subwords, self._text.counts
-        word_shares = counts / (counts + np.where(self._old, base.counts[self._ids], 0))
+        word_shares = (counts / (counts + np.where(self._old, base.counts[self._ids], 0))) ** 2
         new, old = self._evidence(self._text.words, counts), self._evidence(base.words, base.counts)
         key_shares = np.where(self._rows >= 0, new / (new + old), 1)
         context_shares = word_shares if base.contexts is not None else 1

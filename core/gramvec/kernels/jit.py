@@ -6,7 +6,6 @@ their scratch space from the caller or from the stack.
 
 import contextlib
 import functools
-import gc
 import hashlib
 import inspect
 import pickle
@@ -93,10 +92,4 @@ def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
 
 def specialised(function: F, *arguments: Any) -> F:
     """The kernel for exactly these types, without the microseconds of Numba's dispatch."""
-    collecting = gc.isenabled()
-    gc.disable()  # compiling makes so many objects that collecting them takes a tenth of its time
-    try:
-        return cast(F, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
-    finally:
-        if collecting:
-            gc.enable()
+    return cast(F, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
