@@ -34,10 +34,8 @@ def align(model: Model, to: Model, output: PathLike) -> dict[str, Any]:
 
     origin = contents.metadata.origin | {"aligned_to": to.fingerprint}
     contents.metadata = dataclasses.replace(contents.metadata, origin=origin)
-    contents.vectors, contents.ngram_rows = (
-        contents.vectors @ rotation,
-        contents.ngram_rows @ rotation,
-    )
+    contents.vectors = contents.vectors @ rotation
+    contents.ngram_rows = contents.ngram_rows @ rotation
     contents.contexts = None if contents.contexts is None else contents.contexts @ rotation
     write_model(target, contents, model.info()["precision"])
     nearest = (new[held] @ rotation @ old.T).argmax(axis=1)

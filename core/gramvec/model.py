@@ -95,10 +95,8 @@ class Model:
         empty, dim, float32 = np.empty, self.dim, np.dtype(np.float32)
 
         def write(line: bytes, oov: Oov | None, facts: Array) -> Array | None:
-            out, repair = (
-                empty(dim, float32),
-                repairs[oov] if oov in repairs else _choice("oov", oov, repairs),
-            )
+            out = empty(dim, float32)
+            repair = repairs[oov] if oov in repairs else _choice("oov", oov, repairs)
             return None if kernel(lexicon, line, repair, 0, out, facts) else out
 
         return write
@@ -196,10 +194,8 @@ class Model:
     ) -> Lookups:
         """Each word's vector, or None, and where it came from."""
         words, repair = as_list(words, "words"), _choice("oov", oov, self._repairs)
-        lines, facts = (
-            word_lines(words, self._tokenizer),
-            np.empty(FACTS * len(words), "i8"),
-        )
+        lines = word_lines(words, self._tokenizer)
+        facts = np.empty(FACTS * len(words), "i8")
         rows = self.engine.vectors(lines, len(words), repair, 0, facts)[0]
         return Lookups(self, words, unit(rows) if normalize else rows, facts)
 

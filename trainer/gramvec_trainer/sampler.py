@@ -11,8 +11,8 @@ from .kernels.sampling import Sampler
 from .options import Options
 
 MIN_THRESHOLD = 100  # occurrences: subsampling a tiny corpus by shares would leave nothing of it
-DRAWN_SHARE = 0.5  # the pairs of a skip-gram window share their negatives, so fewer are drawn
-REUSES = 7.5  # words in a row that meet the same negative, while its row is in cache
+DRAWN_SHARE = {"skipgram": 0.5, "cbow": 1.0}  # the pairs of a window share their negatives
+REUSES = {"skipgram": 7.5, "cbow": 2.5}  # words in a row that meet a negative, while it is in cache
 
 
 def keep_chances(counts: Array, sample: float) -> Array:
@@ -36,8 +36,7 @@ def noise_table(counts: Array, power: float, rng: np.random.Generator) -> Array:
 
 def new_sampler(counts: Array, options: Options) -> Sampler:
     noise = noise_table(counts, options.negative_power, np.random.default_rng([options.seed, 1]))
-    cbow = options.method == "cbow"
-    drawn = options.negatives * (1.0 if cbow else DRAWN_SHARE)
-    most = int((1 if cbow else 2 * options.window) * drawn) + BATCH
-    fresh = math.ceil((1 if cbow else options.window + 1) * drawn / (2.5 if cbow else REUSES))
-    return Sampler(noise, options.window, options.negatives, drawn, most, fresh)
+    drawn = options.negatives * DRAWN_SHARE[options.method]
+    usual, most = (1, 1) if options.method == "cbow" else (options.window + 1, 2 * options.window)
+    pool, fresh = int(most * drawn) + BATCH, math.ceil(usual * drawn / REUSES[options.method])
+    return Sampler(noise, options.window, options.negatives, drawn, pool, fresh)

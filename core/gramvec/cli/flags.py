@@ -59,10 +59,8 @@ def flags(group: Any, environment: bool = False, **parsers: Any) -> Callable[[F]
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """Those that the user set."""
-    source, default = (
-        click.get_current_context().get_parameter_source,
-        click.core.ParameterSource.DEFAULT,
-    )
+    source = click.get_current_context().get_parameter_source
+    default = click.core.ParameterSource.DEFAULT
     return {name: value for name, value in options.items() if source(name) != default}
 
 
