@@ -150,13 +150,13 @@ def plot(found, by_epochs):
     axes.plot(*([r[c] for r in by_epochs] for c in ("seconds", "similarity")), ".:", color="C0")
     for r, label in zip(by_epochs, ("1 epoch", "2 epochs"), strict=False):
         axes.annotate(
-            label, (r["seconds"], r["similarity"]), (5, -10), textcoords="offset points", size=8
+            label, (r["seconds"], r["similarity"]), (-44, 2), textcoords="offset points", size=8
         )
     for name, seconds, _, similarity, *_ in found:
         axes.plot(seconds, similarity, "o", color="C0" if "gramvec" in name else "grey")
         label = name.replace("*", "").replace("`", "")
         axes.annotate(
-            label, (seconds, similarity), (0, 6), textcoords="offset points", ha="center", size=8
+            label, (seconds, similarity), (0, -13 if "gensim" in name or "gramvec CBOW" in name else 6), textcoords="offset points", ha="center", size=8
         )
     axes.set(xscale="log", xlim=(4, 1500), xlabel="Seconds, whole process", ylabel="Similarity")
     axes.margins(y=0.1)

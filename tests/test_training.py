@@ -82,7 +82,7 @@ def test_svd_agrees_with_a_dense_statement(quick, weighting):
         matrix = np.log(np.maximum(matrix / expected, 1))
     left, values, _ = np.linalg.svd(matrix, full_matrices=False)
     z = dict(
-        zip(rows, left[:, :6] * values[:6] ** (1 if weighting == "counts" else 0.5), strict=True)
+        zip(rows, left[:, :6] * values[:6] ** (1 if weighting == "counts" else 0.25), strict=True)
     )
     words = [*trained.words[:30], "banana", "bananana"]
     ours = unit(trained.vectors(words))

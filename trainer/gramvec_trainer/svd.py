@@ -18,7 +18,7 @@ from .options import Options
 from .resources import check_memory
 
 SMOOTHING = 0.75  # of the contexts' counts: it keeps rare contexts from dominating PPMI
-POWER = {"ppmi": 0.5, "counts": 1.0}  # of the singular values
+POWER = {"ppmi": 0.25, "counts": 1.0}  # of the singular values
 BLOCK_CELLS = 1 << 24
 
 
