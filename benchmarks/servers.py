@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 import httpx
@@ -40,9 +41,11 @@ class Server(NamedTuple):
     url: str
     ready: float  # seconds from the start to the first answer
 
-    def pss_mb(self):
+    def pss_mb(self, kind="Pss"):
+        """Of all its processes. The kind "Pss_Anon" leaves out mapped files."""
         family = [self.process, *self.process.children()]
-        return sum(process.memory_full_info().pss for process in family) / 2**20
+        texts = (Path(f"/proc/{process.pid}/smaps_rollup").read_text() for process in family)
+        return sum(int(re.search(rf"{kind}: +(\d+)", text)[1]) for text in texts) / 1024
 
 
 class Load(NamedTuple):

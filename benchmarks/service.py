@@ -83,15 +83,18 @@ def main():
     table(["Requests a second", "Baseline", "gramvec", "Times as fast"], rows)
     table(["While a client sends the largest", "p99 of `/vector`, ms", "Failures"], stalls)
 
+    memory(work["`GET /neighbors`"])
+
+
+def memory(requests):
     rows = []
-    for opened in (gramvec.load(), small, model("large")):
+    for opened in (gramvec.load(), model("small"), model("large")):
         rows.append([f"{opened.info()['bytes'] / 2**20:,.0f} MB model"])
-        path = opened.path
         for workers in (1, 2, 4):
-            with serving(path, "--workers", workers, cores="0,1") as server:
-                load(server, work["`GET /neighbors`"], 2 + workers, 64)
-                rows[-1].append(server.pss_mb())
-    table(["PSS of all processes, MB", "1 worker", "2", "4"], rows)
+            with serving(opened.path, "--workers", workers, cores="0,1") as server:
+                load(server, requests, 2 + workers, 64)
+                rows[-1].append(f"{server.pss_mb():,.0f} ({server.pss_mb('Pss_Anon'):,.0f})")
+    table(["PSS of all processes (less mapped files), MB", "1 worker", "2", "4"], rows)
 
 
 if __name__ == "__main__":
