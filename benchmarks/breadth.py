@@ -228,7 +228,8 @@ def files(work, size, binary, lines):
         out,
     )
     sets = [DATA / "eval" / name for name in ("en-men.tsv", "en-analogy-google.txt")]
-    code = "k = K.load(a[0], mmap='r'); k.evaluate_word_pairs(a[1]); k.evaluate_word_analogies(a[2], 30000)"
+    code = "k = K.load(a[0], mmap='r'); k.evaluate_word_pairs(a[1]); "
+    code += "k.evaluate_word_analogies(a[2], 30000)"
     compare("eval", "gensim", gensim(code, work / "kv", *sets), "eval", "-m", own, *sets)
     (work / "texts").write_text("\n".join(paragraphs(lines)), encoding="utf-8")
     theirs = shell(f"{program} print-sentence-vectors {binary} < {work}/texts > {out}")

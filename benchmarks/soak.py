@@ -40,7 +40,12 @@ def main():
                 if minute == 3:
                     max(server.process.children(), key=lambda child: child.memory_info().rss).kill()
                 rows.append(
-                    [minute, *running.result()[:2], int(running.result().failures), server.pss_mb("Pss_Anon")]
+                    [
+                        minute,
+                        *running.result()[:2],
+                        int(running.result().failures),
+                        server.pss_mb("Pss_Anon"),
+                    ]
                 )
     table(["Minute", "Requests a second", "p99, ms", "Failed", "PSS less mapped files, MB"], rows)
 

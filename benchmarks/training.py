@@ -156,7 +156,12 @@ def plot(found, by_epochs):
         axes.plot(seconds, similarity, "o", color="C0" if "gramvec" in name else "grey")
         label = name.replace("*", "").replace("`", "")
         axes.annotate(
-            label, (seconds, similarity), (0, -13 if "gensim" in name or "gramvec CBOW" in name else 6), textcoords="offset points", ha="center", size=8
+            label,
+            (seconds, similarity),
+            (0, -13 if "gensim" in name or "gramvec CBOW" in name else 6),
+            textcoords="offset points",
+            ha="center",
+            size=8,
         )
     axes.set(xscale="log", xlim=(4, 1500), xlabel="Seconds, whole process", ylabel="Similarity")
     axes.margins(y=0.1)
