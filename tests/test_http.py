@@ -148,6 +148,7 @@ def test_the_schema_is_true_of_its_own_examples(server):
             [(kind, content)] = operation["responses"]["200"]["content"].items()
             assert (reply.status_code, reply.headers["content-type"].split(";")[0]) == (200, kind)
             value = reply.json() if kind == "application/json" else reply.text
+            assert list(operation["responses"]["4XX"]["content"]) == ["application/json"]
             jsonschema.validate(value, content["schema"] | {"components": schema["components"]})
     assert "swagger" in server.http.get("/docs").text
 

@@ -17,6 +17,7 @@ from .settings import Deployment, Settings
 _ROUTES = [
     r for module in (routes, openai) for r in module.router.routes if isinstance(r, APIRoute)
 ]
+_ERROR = {"schema": {"$ref": "#/components/schemas/ErrorReply"}}
 _FINGERPRINT = {"description": "The model's fingerprint.", "schema": {"type": "string"}}
 
 
@@ -58,7 +59,9 @@ def _schema(declared: Any, settings: Settings) -> dict[str, Any]:
             for parameter in operation.setdefault("parameters", []):
                 limits.state(parameter["name"], parameter["schema"], settings)
             operation["parameters"].append(pin)
-            for response in operation["responses"].values():
+            for status, response in operation["responses"].items():
+                if status != "200":  # FastAPI gives errors the type of the route's own reply
+                    response["content"] = {"application/json": _ERROR}
                 response["headers"] = {"X-Gramvec-Model": _FINGERPRINT}
             if settings.keys and path not in OPEN:
                 operation["security"] = [{"key": []}]

@@ -10,7 +10,6 @@ from ..arrays import BLOCK
 from .jit import intrinsic
 from .simd import F32, I8, I16, I32, call, data, emit_prefetch, load_vector, multiply_add, splat
 
-
 _FLOATS = ir.VectorType(F32, BLOCK)
 
 
