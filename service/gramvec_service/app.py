@@ -18,6 +18,10 @@ _ROUTES = [
     r for module in (routes, openai) for r in module.router.routes if isinstance(r, APIRoute)
 ]
 _ERROR = {"schema": {"$ref": "#/components/schemas/ErrorReply"}}
+_UNPARSED = {
+    "description": "Broken JSON. In plain text: broken HTTP, or a URL of over 64 kB.",
+    "content": {"application/json": _ERROR, "text/plain": {}},
+}
 _FINGERPRINT = {"description": "The model's fingerprint.", "schema": {"type": "string"}}
 
 
@@ -63,6 +67,7 @@ def _schema(declared: Any, settings: Settings) -> dict[str, Any]:
                 if status != "200":  # FastAPI gives errors the type of the route's own reply
                     response["content"] = {"application/json": _ERROR}
                 response["headers"] = {"X-Gramvec-Model": _FINGERPRINT}
+            operation["responses"]["400"] = _UNPARSED
             if settings.keys and path not in OPEN:
                 operation["security"] = [{"key": []}]
     return schema
