@@ -22,7 +22,8 @@ MINUTES = 5
 
 def main():
     models = [model("small"), gramvec.load()]
-    words = mixed_words(models[1], 4000)
+    found = models[0].lookups(mixed_words(models[1], 4000))
+    words = [lookup.word for lookup in found if lookup.vector is not None]  # both models answer
     work = workloads(words, [" ".join(words[i : i + 50]) for i in range(1000)])
     requests = [line for name, lines in work.items() if "missp" not in name for line in lines[:500]]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
