@@ -30,8 +30,11 @@ def main():
         path, rows = Path(shutil.copy(models[0].path, folder)), []
         with serving(path, "--workers", 2, "--snapshot-dir", folder, cores="0,1") as server:
             schemathesis = [Path(sys.executable).with_name("schemathesis"), "run"]
+            pin = f"X-Gramvec-Model: {models[0].fingerprint}"  # a random one would only get 412
             subprocess.run(
-                [*schemathesis, f"{server.url}/openapi.json", "-c", CHECKS], cwd=folder, check=True
+                [*schemathesis, f"{server.url}/openapi.json", "-c", CHECKS, "-H", pin],
+                cwd=folder,
+                check=True,
             )
             for minute in range(1, MINUTES + 1):
                 running = pool.submit(load, server, requests, 60)
