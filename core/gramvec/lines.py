@@ -15,7 +15,7 @@ def as_list(items: Iterable[str], what: str) -> list[str]:
     return list(items)
 
 
-def _encode(text: str) -> bytes:
+def utf8(text: str) -> bytes:
     try:
         return text.encode()
     except UnicodeEncodeError as error:
@@ -27,7 +27,7 @@ def text_line(text: str, tokenizer: Tokenizer) -> bytes:
     if not isinstance(text, str):
         raise BadInput(f"expected a string, not {reprlib.repr(text)}")
     if not text.isascii():
-        _encode(text)
+        utf8(text)
     return tokenize(text.replace("\n", " "), tokenizer).encode()
 
 

@@ -265,11 +265,9 @@ class Model:
         """A word's n-grams, which of them the model knows, and each one's part in the vector."""
         from .explain import pieces
 
-        tokens = word_line(word, self._tokenizer).decode().split(" ")
-        ngrams = self.tables.lexicon.ngrams
-        lookups = self.lookups(filter(None, tokens), oov="ngrams")
-        found = [piece for token in lookups for piece in pieces(ngrams, token)]
-        return Explanation(found, self.lookups([word], oov=oov)[0])
+        query, ngrams = self.lookups([word], oov=oov)[0], self.tables.lexicon.ngrams
+        tokens = self.lookups(self.tokens(word), oov="ngrams")
+        return Explanation((piece for token in tokens for piece in pieces(ngrams, token)), query)
 
     def warm(self) -> None:
         """Load or compile now all that queries need, so that none has to wait for it."""

@@ -182,9 +182,8 @@ def _json_lines(source: Source, texts: Iterator[str]) -> Iterator[Record]:
 def _delimited(source: Source, texts: Iterator[str], fields: Sequence[str]) -> Iterator[Record]:
     """The header is the first row, under any delimiter, that names every field."""
     csv.field_size_limit(1 << 30)
-    top, names = [], list[str]()
+    names = list[str]()
     for line in itertools.islice(texts, 20):
-        top.append(line)
         splits = {
             d: [n.strip() for n in next(csv.reader([line], delimiter=d))] for d in _DELIMITERS
         }

@@ -35,7 +35,7 @@ Call = Annotated[Context, Depends(lambda: None)]  # the dependency keeps it out 
 
 class Direct:
     def __init__(self, route: APIRoute) -> None:
-        self.path, self._function = route.path, route.endpoint
+        self._function = route.endpoint
         self._schema: type[Query] | None = typing.get_type_hints(route.endpoint).get("query")
         self.has_body = "POST" in (route.methods or ())
         media = getattr(route.response_class, "media_type", None)

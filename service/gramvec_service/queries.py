@@ -90,7 +90,7 @@ class Searching(_Filtering):  # type: ignore[misc]
         return {name: getattr(self, name) for name in self.model_fields_set}
 
     def microseconds(self, model: Model) -> float:
-        filtered = len(self.model_fields_set) > 2 or not self.model_fields_set <= {"word", "k"}
+        filtered = not self.model_fields_set <= {"word", "k"}
         cells = len(model) * model.dim / (1 if filtered or model.metadata.reach is None else 20)
         return cells / 30_000 + self.k * (50 if self.exclude_variants else 5)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from gramvec.errors import BadInput
+from gramvec.lines import utf8
 from gramvec.output import PathLike
 from gramvec.progress import Reporter
 from gramvec.records import BLOCK, STDIN, Source, Table, check_encoding
@@ -71,9 +72,9 @@ class Corpus:
                     text = "".join(pending)
                     end = _last_break(text)
                     pending, length, read = [text[end:]], len(text) - end, read + end
-                    yield _utf8(text[:end])
+                    yield utf8(text[:end])
                     advance(read, f"{read / 1e6:,.0f}M characters")
-            yield _utf8("".join(pending))
+            yield utf8("".join(pending))
 
     def _pieces(self) -> Iterator[str]:
         fields, tables = self._running.field, 0
@@ -113,10 +114,3 @@ def _last_break(text: str) -> int:
         if end := max(map(text.rfind, marks)) + 1:
             return end
     return len(text)
-
-
-def _utf8(text: str) -> bytes:
-    try:
-        return text.encode()
-    except UnicodeEncodeError as error:
-        raise BadInput(f"the corpus has a lone surrogate, {text[error.start]!a}") from None
