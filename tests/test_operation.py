@@ -83,6 +83,7 @@ def test_a_killed_worker_is_replaced_with_the_last_good_model(model, tmp_path):
     path = Path(shutil.copy(model.path, tmp_path))
     with serving("-m", path) as server:
         server.http.post("/vectors", json={"words": [model.words[0], model.words[0] + "ly"]})
+        live(server)  # a request is counted just after its reply, so before the next one
         path.unlink()
         os.kill(server.workers()[0], signal.SIGKILL)
         eventually(lambda: len(server.workers()) == 2)
