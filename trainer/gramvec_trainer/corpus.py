@@ -8,12 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from gramvec.errors import BadInput
+from gramvec.files.read_options import ReadOptions
 from gramvec.lines import utf8
 from gramvec.output import PathLike
 from gramvec.progress import Reporter
-from gramvec.records import BLOCK, STDIN, Source, Table, check_encoding
-
-from .options import Running
+from gramvec.records import BLOCK, STDIN, Source, Table
 
 CorpusLike = PathLike | Iterable[PathLike] | Iterable[str | Sequence[str]]
 
@@ -24,9 +23,8 @@ _SNIFFED = 1 << 16
 class Corpus:
     """Read once. Each text, record and line ends in a line feed."""
 
-    def __init__(self, corpus: CorpusLike, running: Running, reporter: Reporter) -> None:
-        check_encoding(running.encoding)
-        self._running, self._reporter = running, reporter
+    def __init__(self, corpus: CorpusLike, reading: ReadOptions, reporter: Reporter) -> None:
+        self._reading, self._reporter = reading, reporter
         self._texts: Iterable[object] = ()
         self.files: list[Path] = []
         items = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
@@ -56,7 +54,7 @@ class Corpus:
         return sorted(set(visible) - set(binary))
 
     def _is_binary(self, path: Path) -> bool:
-        source = Source(path, self._running.encoding)
+        source = Source(path, self._reading.encoding)
         with source.open() as file:
             head = file.read(_SNIFFED)
         if source.suffix == ".parquet" or head.startswith((codecs.BOM_LE, codecs.BOM_BE)):
@@ -77,9 +75,9 @@ class Corpus:
             yield utf8("".join(pending))
 
     def _pieces(self) -> Iterator[str]:
-        fields, tables = self._running.field, 0
+        fields, tables = self._reading.field, 0
         for path in self.files:
-            content = Source(path, self._running.encoding).read(fields)
+            content = Source(path, self._reading.encoding).read(fields)
             if isinstance(content, Table):
                 tables += 1
                 yield from (content.text(record) + "\n" for record in content)

@@ -59,10 +59,8 @@ class Options:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Running:
-    """How a run reads its text and uses the machine."""
+    """How a run uses the machine."""
 
-    encoding: Annotated[str, "Of the corpus."] = "utf-8"
-    field: Annotated[tuple[str, ...], "A field of JSON Lines, CSV, TSV or Parquet to read."] = ()
     threads: Annotated[int | None, "Default: the CPUs it may use.", Range(1, 1024)] = None
     resume: Annotated[bool, "Go on from an interrupted run's checkpoint."] = False
     checkpoint_seconds: Annotated[float, "Time between checkpoints.", Range(0, 1e9)] = 30

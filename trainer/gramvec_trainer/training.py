@@ -8,6 +8,7 @@ import threadpoolctl
 
 import gramvec
 from gramvec.contents import Contents, write_model
+from gramvec.files.read_options import ReadOptions
 from gramvec.options import split_options
 from gramvec.output import PathLike, check_output
 from gramvec.progress import Reporter
@@ -25,10 +26,11 @@ def train(
 ) -> gramvec.Model:
     """Train a model on files, folders, or an iterable of texts or token lists, and open it.
 
-    The keywords are the fields of `options.Options` and `options.Running`. `from_model` names a
-    model to go on from.
+    The keywords are the fields of `options.Options`, `options.Running` and `ReadOptions`.
+    `from_model` names a model to go on from.
     """
     started = time.monotonic()
+    reading = ReadOptions(**split_options(given, ReadOptions))
     running, base = Running(**split_options(given, Running)), None
     if from_model is not None:
         old = gramvec.load(from_model)
@@ -38,7 +40,7 @@ def train(
     if options.freeze and not base:
         raise gramvec.BadInput("--freeze needs --from")
     reporter, threads = Reporter(running.quiet), running.threads or loky.cpu_count()
-    source = Corpus(corpus, running, reporter)
+    source = Corpus(corpus, reading, reporter)
     target = check_output(output, filter(None, [*source.files, from_model]))
 
     with workspace(target) as space, threadpoolctl.threadpool_limits(threads):
