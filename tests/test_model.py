@@ -16,7 +16,7 @@ import safetensors.numpy
 from support import ROOT, fnv, ngrams_of, refused, unit
 
 import gramvec
-from gramvec.contents import Contents
+from gramvec.contents import Contents, write_model
 
 
 def test_an_unseen_vector_is_the_mean_of_its_known_rows(model):
@@ -109,7 +109,7 @@ def test_bad_files_are_named(model, tmp_path):
         (b"plain text " * 50, "gramvec import"),
         (whole[:200], "truncated"),
         (whole[:-1], "truncated"),
-        (whole.replace(b'"version":"1"', b'"version":"2"'), "upgrade"),
+        (whole.replace(b'"version":"2"', b'"version":"3"'), "upgrade"),
         (whole[:-1] + b"\1", "does not match its fingerprint"),
     ):
         path.write_bytes(content)
@@ -154,3 +154,12 @@ def test_format_version_1_still_opens(tmp_path):
             np.testing.assert_allclose(stored.vector(word), answer["vector"], atol=1e-6)
             assert stored.lookup(word).source == answer["source"]
             assert stored.neighbors(word, 1)[0].word == answer["neighbor"]
+
+
+def test_stored_weights_keep_texts_as_they_were(starter, tmp_path):
+    contents, texts = Contents.of(starter), ["the king of france", "a red car and the road"]
+    contents.weights, contents.counts = contents.text_weights(), contents.counts[::-1]
+    write_model(tmp_path / "m", contents)
+    np.testing.assert_allclose(
+        gramvec.load(tmp_path / "m").embed(texts), starter.embed(texts), atol=1e-6
+    )

@@ -58,6 +58,7 @@ class Lexicon(NamedTuple):
 
     words: Words
     vectors: Rows
+    weights: Array  # of each word in a text; empty when they follow from the counts
     ngrams: Ngrams
     spellings: Array  # key of a near spelling -> ids
     tokens: int  # the sum of the counts

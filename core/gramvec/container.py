@@ -13,7 +13,7 @@ import numpy as np
 from .arrays import Array, slices
 from .errors import BadModel
 
-VERSION = 1
+VERSION = 2
 ALIGNMENT = 64
 MAX_HEADER = 1 << 22
 FINGERPRINT_DIGITS = 32

@@ -10,6 +10,7 @@ from .arrays import Array, Lexicon, Ngrams, Rows, Words, frozen, quantise, slice
 from .engine import Engine
 from .errors import BadInput
 from .kernels import spelling, table
+from .kernels.compose import frequency_weight
 from .layout import Metadata, Tables, checked, flatten
 from .model import Model
 from .output import replacing
@@ -31,6 +32,15 @@ class Contents:
     ngram_keys: vocabulary.Keys | None  # None when the key is the row
     ngram_rows: Array
     contexts: Array | None = None  # for continued training
+    weights: Array | None = None  # of each word in a text; None when they follow from the counts
+
+    def text_weights(self) -> Array:
+        """Each word's weight in a text."""
+        if self.weights is not None:
+            return self.weights
+        tokens = self.metadata.tokens if self.metadata.tokens > 1 else self.counts.sum(dtype="f8")
+        weights: Array = frequency_weight.py_func(self.counts, tokens)  # type: ignore[attr-defined]
+        return weights
 
     def ngrams(self, rows: Rows | None = None) -> Ngrams:
         rows = rows or vocabulary.float_rows(self.ngram_rows)
@@ -50,7 +60,8 @@ class Contents:
         if "contexts" in arrays:
             contexts = checked(arrays, "contexts", "f4", len(model), model.dim)
         counts, vectors = lexicon.words.counts, lexicon.vectors.floats()
-        return cls(model.metadata, model.words, counts, vectors, keys, rows, contexts)
+        weights = lexicon.weights if len(lexicon.weights) else None
+        return cls(model.metadata, model.words, counts, vectors, keys, rows, contexts, weights)
 
 
 def members(words: list[bytes], ngrams: Ngrams) -> vocabulary.Ragged:
@@ -91,9 +102,9 @@ def _tables(contents: Contents, precision: str) -> tuple[Tables, Metadata]:
     tokens = max(1, min(int(contents.counts.sum(dtype=np.float64)), 1 << 62))
 
     offered = np.flatnonzero(listed)[:MAX_CORRECTIONS]
-    lexicon = Lexicon(
-        words, vectors, ngrams, _spellings(words, offered), tokens, contents.metadata.caution
-    )
+    weights = frozen(np.asarray(() if contents.weights is None else contents.weights, np.float32))
+    spellings, caution = _spellings(words, offered), contents.metadata.caution
+    lexicon = Lexicon(words, vectors, weights, ngrams, spellings, tokens, caution)
     suggestions = _twins(lexicon)
     lexicon = lexicon._replace(
         spellings=_spellings(words, offered[suggestions[offered] < 0]),

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from .arrays import BLOCK, Array, Cut, Index, Lexicon, Ngrams, Rows, Words
+from .arrays import BLOCK, Array, Cut, Index, Lexicon, Ngrams, Rows, Words, frozen
 from .tokens import Tokenizer
 
 Oov = Literal["ngrams", "spelling"]
@@ -123,5 +123,8 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
         array("search.ids", "i4", blocks, BLOCK),
     )
     vectors = rows("lexicon.vectors", size)
-    lexicon = Lexicon(words, vectors, ngrams, spellings, metadata.tokens, metadata.caution)
+    weights = frozen(np.empty(0, np.float32))
+    if len(arrays.get("lexicon.weights", ())):
+        weights = array("lexicon.weights", "f4", size)
+    lexicon = Lexicon(words, vectors, weights, ngrams, spellings, metadata.tokens, metadata.caution)
     return Tables(lexicon, index, array("letters", "u1", size), array("suggestions", "i4", size))

@@ -91,6 +91,7 @@ def _pruned(source: Contents, plan: Plan, ranked: Array) -> Contents:
         source.vectors[: plan.words],
         vocabulary.Keys(keys[kept], places[rows[kept]]),
         source.ngram_rows[ranked[: plan.rows]],
+        weights=source.text_weights()[: plan.words],
     )
 
 

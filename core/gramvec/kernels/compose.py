@@ -61,6 +61,19 @@ def look_up(
 
 
 @inline
+def frequency_weight(count: int, tokens: int) -> np.float32:
+    return np.float32(RARE / (RARE + count / tokens))
+
+
+@inline
+def weight_of(lexicon: Lexicon, word_id: int) -> np.float32:
+    """A known word's weight in a text."""
+    if len(lexicon.weights):
+        return np.float32(lexicon.weights[word_id])
+    return frequency_weight(lexicon.words.counts[word_id], lexicon.tokens)
+
+
+@inline
 def next_of(text: Array, start: int, byte: int) -> int:
     while start < len(text) and text[start] != byte:
         start += 1
@@ -103,8 +116,8 @@ def line_vectors(
             known, total, tokens = known + a, total + b, tokens + 1
             source = max(source, NGRAMS if origin == NONE else origin)
             if origin != NONE:
-                count = lexicon.words.counts[word_id] if word_id >= 0 and pooling != 2 else 0
-                weight = RARE / (RARE + count / lexicon.tokens)
+                weighted = word_id >= 0 and pooling != 2 and not whole
+                weight = weight_of(lexicon, word_id) if weighted else 1.0
                 weights += weight
                 if not whole:
                     accumulate(pooled, (vector,), (np.float32(weight / length_of(vector)),))
