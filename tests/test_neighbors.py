@@ -7,6 +7,7 @@ from gramvec import indexing
 from gramvec.contents import Contents, write_model
 from gramvec.evaluation import evaluate
 from gramvec.layout import Metadata
+from gramvec.variants import Variants
 
 
 def words_of(found):
@@ -92,7 +93,7 @@ def test_variants_can_be_dropped(starter):
     assert {"cars", "car's"} & set(words_of(starter.neighbors("car", 20)))
     found = words_of(starter.neighbors("car", 20, exclude_variants=True))
     assert len(found) == 20 and not {"cars", "car's"} & set(found)
-    related = starter.variants.related
+    related = Variants(starter.words[:20_000]).related
     assert related("city", "cities") and related("run", "running") and related("email", "E-mail")
     assert not (related("king", "kingdom") or related("car", "card") or related("a", "as"))
 
@@ -101,7 +102,9 @@ def test_analogies_texts_and_candidates(starter):
     found = starter.neighbors(positive=["paris", "germany"], negative=["france"], k=3)
     assert "berlin" in words_of(found)
     text = "a fast red sports car"
-    assert_same(starter.neighbors(text=text), scan(starter, starter.embed([text])[0], 10))
+    expected = scan(starter, starter.embed([text])[0], 10, lambda word: word not in text.split())
+    assert_same(starter.neighbors(text=text), expected)
+    assert words_of(starter.neighbors(text=text, among=["sonnet", "car"])) == ["car", "sonnet"]
     ranked = starter.neighbors("king", among=["Apple", "ЖЖЖ", "Queen", "king", "kinglike", "Queen"])
     assert sorted(words_of(ranked)[:2]) == ["Queen", "kinglike"] and words_of(ranked)[2:] == [
         "Apple"
@@ -162,3 +165,27 @@ def test_a_query_log(quick):
     assert log.lookup("headphnoess").corrected != "headphnoes"
     assert log.lookup("правитлеьство").corrected == "правительство"
     assert log.lookup("rtx4090").source == "ngrams"
+
+
+def test_generators_serve_as_lists(starter):
+    labels = ["queen", "truck", "poem"]
+    expected = [starter.neighbors(word, among=labels) for word in ("king", "car")]
+    assert starter.neighbors_batch(iter(["king", "car"]), among=iter(labels)) == expected
+    assert starter.neighbors(positive=iter(["king", "woman"]), negative=iter(["man"])) == (
+        starter.neighbors(positive=["king", "woman"], negative=["man"])
+    )
+
+
+def test_a_corrected_words_variants_are_dropped(starter):
+    assert "receiving" in words_of(starter.neighbors("recieve"))
+    for query in ({"word": "recieve"}, {"positive": ["recieve"]}, {"text": "recieve"}):
+        found = words_of(starter.neighbors(**query, exclude_variants=True))
+        assert len(found) == 10 and not {"received", "receives", "receiving"} & set(found)
+
+
+@pytest.mark.parametrize(
+    "filters", [{"min_count": 5000}, {"prefix": "Re"}, {"letters_only": True}, {"min_score": 0.3}]
+)
+def test_filters_mean_the_same_among_candidates(starter, filters):
+    ranked = starter.neighbors("king", 20, among=starter.words, **filters)
+    assert words_of(ranked) == words_of(starter.neighbors("king", 20, **filters))

@@ -1,5 +1,6 @@
 """The named groups of arrays that kernels take. docs/model.md gives their shapes in the file."""
 
+import enum
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,7 +10,21 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 BLOCK = 32  # words whose search codes are scored side by side
-NO_FACTS = np.empty(0, np.int64)  # in place of the facts that a kernel can report on words
+
+
+class Origin(enum.IntEnum):
+    """Where a vector comes from, the surest first. In lower case, these are `results.SOURCES`."""
+
+    VOCABULARY = 0
+    NGRAMS = 1
+    SPELLING = 2
+    NONE = 3
+    SEVERAL = 4  # tokens, still to be pooled; users never see it
+
+
+# What kernels report of a word: the fields of `kernels.compose.Found`.
+FACTS = np.dtype([(name, "i4") for name in ("origin", "word_id", "suggestion", "known", "total")])
+NO_FACTS = np.empty(0, FACTS)
 
 
 class Rows(NamedTuple):
@@ -45,6 +60,12 @@ class Cut(NamedTuple):
     maxn: int
     buckets: int  # 0 keeps the whole hash as the key
     repeats: bool  # whether a repeated n-gram counts again
+
+
+def mean_divisor(buckets: int, known: Any, total: Any) -> Any:
+    """How many rows a word's n-grams stand for. With buckets, a key without a row counts as a
+    row of zeros, as it does once exported."""
+    return total if buckets else known
 
 
 class Ngrams(NamedTuple):

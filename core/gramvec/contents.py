@@ -10,11 +10,10 @@ from .arrays import Array, Lexicon, Ngrams, Rows, Words, frozen, quantise, slice
 from .engine import Engine
 from .errors import BadInput
 from .kernels import spelling, table
-from .kernels.compose import frequency_weight
+from .kernels.pooling import frequency_weight
 from .layout import Metadata, Tables, checked, flatten
 from .model import Model
 from .output import replacing
-from .tokens import letters_only
 
 END_OF_LINE = "</s>"  # fastText's and word2vec's word for it: no n-grams, and no one's neighbour
 MAX_CORRECTIONS = 300_000  # rarer words than these are not offered as corrections
@@ -111,8 +110,7 @@ def _tables(contents: Contents, precision: str) -> tuple[Tables, Metadata]:
         ngrams=ngrams._replace(rows=stored_rows),
     )
     index = indexing.build_index(vectors, np.flatnonzero(listed))
-    letters = frozen(np.array([letters_only(word) for word in contents.words], np.uint8))
-    tables = Tables(lexicon, index, letters, suggestions)
+    tables = Tables(lexicon, index, vocabulary.letter_flags(contents.words), suggestions)
     reach = _tune(tables, contents.words) if vectors.values.size > indexing.EXACT_CELLS else None
     keyed = len(contents.keys().keys)
     return tables, dataclasses.replace(contents.metadata, tokens=tokens, ngrams=keyed, reach=reach)
@@ -154,7 +152,7 @@ def _tune(tables: Tables, words: list[str]) -> float:
     unseen = vocabulary.invented(common + rare, TRIAL_QUERIES, seed=0)
     reach = 0.0
     for trial in (common, rare, unseen):
-        queries = unit(engine.vectors("\n".join(trial).encode(), len(trial), repair=False)[0])
+        queries = unit(engine.words("\n".join(trial).encode(), len(trial), repair=False))
         if len(queries := queries[queries.any(axis=1)]):
             # Eleven, because a known word finds itself first.
             ids, scores = map(np.array, zip(*(engine.nearest(q, 11) for q in queries), strict=True))

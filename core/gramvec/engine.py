@@ -3,16 +3,26 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import NO_FACTS, Array, Sieve
-from .kernels.compose import line_vectors
+from .arrays import NO_FACTS, Array, Origin, Sieve, frozen
+from .kernels.compose import word_vectors
 from .kernels.jit import specialised
-from .kernels.scan import nearest
+from .kernels.pooling import text_vectors
+from .kernels.scan import mark_passing, nearest
 from .layout import Tables
+from .vocabulary import letter_flags, pack
 
 NO_SIEVE = Sieve(-2.0, 0, False, b"")
+_FLOATS, _INTEGERS = np.empty(0, np.float32), np.empty(0, np.int64)
+
+
+class Pooled(NamedTuple):
+    vectors: Array  # float32[texts, dim]; zeros for a text with no vector
+    unanswered: int  # texts with no vector
+    origins: Array  # int64[len(Origin)]: tokens by where their vectors came from
 
 
 class Engine:
@@ -24,21 +34,32 @@ class Engine:
         self._searched = (tables.search, lexicon.vectors, lexicon.words, tables.letters)
 
     @cached_property
-    def line_vectors(self) -> Callable[..., int]:
-        out = np.empty(0, np.float32)
-        return specialised(line_vectors, self.lexicon, b"", True, 0, out, NO_FACTS)
+    def word_kernel(self) -> Callable[..., int]:
+        return specialised(word_vectors, self.lexicon, b"", True, _FLOATS, NO_FACTS)
 
     @cached_property
-    def _nearest(self) -> Callable[..., None]:
-        floats, ids = np.empty(0, np.float32), np.empty(0, np.int64)
-        return specialised(nearest, *self._searched, floats, NO_SIEVE, 0.0, floats, ids, floats)
+    def _text_kernel(self) -> Callable[..., int]:
+        return specialised(text_vectors, self.lexicon, b"", True, True, _FLOATS, _INTEGERS)
 
-    def vectors(
-        self, lines: bytes, count: int, repair: bool, pooling: int = 0, facts: Array = NO_FACTS
-    ) -> tuple[Array, int]:
-        """A row for each line, and how many of them are no vector."""
-        out = np.empty((count, self.dim), np.float32)
-        return out, self.line_vectors(self.lexicon, lines, repair, pooling, out.ravel(), facts)
+    @cached_property
+    def _scan_kernel(self) -> Callable[..., None]:
+        scratch = (_FLOATS, _INTEGERS, _FLOATS)
+        return specialised(nearest, *self._searched, _FLOATS, NO_SIEVE, 0.0, *scratch)
+
+    def words(self, lines: bytes, count: int, repair: bool, facts: Array = NO_FACTS) -> Array:
+        """A row for each line, or zeros. A line of several tokens is pooled as a text."""
+        rows = np.empty((count, self.dim), np.float32)
+        if self.word_kernel(self.lexicon, lines, repair, rows.ravel(), facts) and b" " in lines:
+            words = lines.split(b"\n")
+            several = [i for i in np.flatnonzero(~rows.any(axis=1)).tolist() if b" " in words[i]]
+            texts = b"\n".join([words[i] for i in several])
+            rows[several] = self.texts(texts, len(several), repair, True).vectors
+        return rows
+
+    def texts(self, lines: bytes, count: int, repair: bool, weighted: bool) -> Pooled:
+        rows, origins = np.empty((count, self.dim), np.float32), np.zeros(len(Origin), np.int64)
+        unanswered = self._text_kernel(self.lexicon, lines, repair, weighted, rows.ravel(), origins)
+        return Pooled(rows, unanswered, origins)
 
     def nearest(
         self, query: Array, k: int, sieve: Sieve = NO_SIEVE, reach: float = math.inf
@@ -46,5 +67,14 @@ class Engine:
         """Ids and scores of the k words nearest to a unit float32 vector, best first."""
         ids, scores = np.empty(k, np.int64), np.empty(k, np.float32)
         closeness = np.empty(len(self._searched[0].radii), np.float32)
-        self._nearest(*self._searched, query, sieve, reach, closeness, ids, scores)
+        self._scan_kernel(*self._searched, query, sieve, reach, closeness, ids, scores)
         return ids, scores
+
+    @staticmethod
+    def passing(words: list[str], counts: Array, sieve: Sieve) -> Array:
+        """Which of any words the filters keep: those of the scan, on a vocabulary of their own."""
+        packed = pack([word.encode() for word in words])
+        packed = packed._replace(counts=frozen(counts.astype(np.int64)))
+        kept = np.empty(len(words), bool)
+        mark_passing(sieve, packed, letter_flags(words), kept)
+        return kept

@@ -1,87 +1,163 @@
-"""Reading what the kernel found out about words."""
+"""Asking for the vectors of words, and reading what the kernels found out about them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import FACTS, NO_FACTS, Array, Origin, unit
+from .errors import BadInput, NoVector
+from .layout import Metadata, Oov, Tables
+from .lines import word_line, word_lines
+from .options import choice
 from .results import SOURCES, Lookup
+from .variants import Variants
+from .wordlist import WordList
 
 if TYPE_CHECKING:
-    from .model import Model
+    from .engine import Engine
 
-FACTS = 5  # for each word, as kernels.compose.line_vectors writes them
+_VOCABULARY, _SPELLING, _NONE, _SEVERAL = map(
+    int, (Origin.VOCABULARY, Origin.SPELLING, Origin.NONE, Origin.SEVERAL)
+)  # reading an enum's member takes as long as finding a word
 
-
-def lookup(
-    model: "Model",
-    word: str,
-    vector: Any,
-    code: int,
-    word_id: int,
-    known: int,
-    total: int,
-    tokens: int,
-) -> Lookup:
-    source = SOURCES[code]
-    coverage = known / total if total else float(source == "vocabulary")
-    if word_id < 0 or tokens != 1 or source == "none":
-        return Lookup(word, None if source == "none" else vector, False, source, coverage)
-    if source == "spelling":
-        return Lookup(word, vector, False, source, coverage, model.word(word_id))
-    twin = model.tables.suggestions.item(word_id)
-    suggestion = model.word(twin) if 0 <= twin < len(model) else None
-    return Lookup(word, vector, True, source, coverage, None, suggestion)
+Describe = Callable[[str, Any, tuple[Any, ...]], dict[str, Any]]
 
 
-class Lookups:
-    """Iterates over a `Lookup` for each word. It keeps them as columns, for speed."""
+class Lookups(Sequence[Lookup]):
+    """A `Lookup` for each word. They are kept as columns, and made only on demand."""
 
-    def __init__(self, model: "Model", words: list[str], vectors: Array, facts: Array) -> None:
-        self._model, self._words, self._facts = model, words, facts.reshape(-1, FACTS)
+    def __init__(self, words: list[str], vectors: Array, facts: Array, describe: Describe) -> None:
+        self._words, self._facts, self._describe = words, facts, describe
         self.vectors = vectors  # zeros where `missing`
-        self.missing = self._facts[:, 0] == SOURCES.index("none")
+        self.missing = facts["origin"] == _NONE
 
     def __len__(self) -> int:
         return len(self._words)
 
-    def __getitem__(self, i: int) -> Lookup:
-        return lookup(self._model, self._words[i], self.vectors[i], *self._facts[i].tolist())
+    def __getitem__(self, i: Any) -> Any:
+        if isinstance(i, slice):
+            return [self[place] for place in range(len(self))[i]]
+        vector = None if self.missing[i] else self.vectors[i]
+        return Lookup(**self._describe(self._words[i], vector, self._facts.item(i)))
 
     def __iter__(self) -> Iterator[Lookup]:
         return map(self.__getitem__, range(len(self)))
 
     def source_counts(self) -> list[int]:
         """In the order of SOURCES."""
-        return np.bincount(self._facts[:, 0], minlength=len(SOURCES)).tolist()  # type: ignore[no-any-return]
+        counts: list[int] = np.bincount(self._facts["origin"], minlength=len(SOURCES)).tolist()
+        return counts
 
     def as_dicts(self, vectors: Sequence[Any]) -> list[dict[str, Any]]:
         """`Lookup.as_dict` for every word, several times faster, with these for the vectors."""
-        codes, ids, known, total, tokens = self._facts.T
-        whole = (ids >= 0) & (tokens == 1)
-        in_vocab, corrected = (
-            whole & (codes == SOURCES.index(s)) for s in ("vocabulary", "spelling")
-        )
-        coverage = np.where(total > 0, known / np.maximum(total, 1), codes == 0)
-        columns = (self._words, vectors, in_vocab.tolist(), codes.tolist(), coverage.tolist())
-        replies = [
-            {
-                "word": word,
-                "vector": vector,
-                "in_vocab": held,
-                "source": SOURCES[code],
-                "coverage": share,
-            }
-            for word, vector, held, code, share in zip(*columns, strict=True)
-        ]
-        twins = self._model.tables.suggestions[ids]
-        suggested = in_vocab & (twins >= 0) & (twins < len(self._model))
-        for name, chosen, others in (
-            ("corrected", corrected, ids),
-            ("suggestion", suggested, twins),
-        ):
-            words = self._model.words_at(others[chosen].tolist())
-            for i, word in zip(np.flatnonzero(chosen).tolist(), words, strict=True):
-                replies[i][name] = word
-        return replies
+        return list(map(self._describe, self._words, vectors, self._facts.tolist()))
+
+
+class Composer:
+    """Turns words into vectors."""
+
+    def __init__(self, tables: Tables, metadata: Metadata) -> None:
+        self._tables, self.tokenizer = tables, metadata.tokenizer
+        self.words = WordList(tables.lexicon.words)
+        self._twins = tables.suggestions.data.cast("B").cast("i")
+        self._repairs = {None: metadata.oov == "spelling", "ngrams": False, "spelling": True}
+
+    @cached_property
+    def engine(self) -> "Engine":
+        from .engine import Engine  # Numba is slow to import
+
+        return Engine(self._tables)
+
+    @cached_property
+    def variants(self) -> Variants:
+        return Variants(self.words.at(range(min(len(self.words), 20_000))))
+
+    def repairs(self, oov: Oov | None) -> bool:
+        return choice("oov", oov, self._repairs)
+
+    @cached_property
+    def vector(self) -> Callable[[str, Oov | None], Array]:
+        """A closure, because looking up attributes takes as long as composing a word."""
+        kernel, lexicon, repairs = self.engine.word_kernel, self.engine.lexicon, self._repairs
+        empty, dim, float32 = np.empty, self.engine.dim, np.dtype(np.float32)
+        tokenizer = self.tokenizer
+
+        def vector(word: str, oov: Oov | None) -> Array:
+            out = empty(dim, float32)
+            repair = repairs[oov] if oov in repairs else self.repairs(oov)
+            if kernel(lexicon, word_line(word, tokenizer), repair, out, NO_FACTS):
+                out = self.vectors([word], oov)[0]  # it may be several tokens
+                if not out.any():
+                    raise NoVector(word)
+            return out
+
+        return vector
+
+    def vectors(self, words: list[str], oov: Oov | None) -> Array:
+        """Zeros for a word with no vector."""
+        return self.engine.words(word_lines(words, self.tokenizer), len(words), self.repairs(oov))
+
+    def lookup(self, word: str, oov: Oov | None, normalize: bool = False) -> Lookup:
+        engine, line = self.engine, word_line(word, self.tokenizer)
+        out, facts = np.empty(engine.dim, np.float32), np.empty(1, FACTS)
+        if not engine.word_kernel(engine.lexicon, line, self.repairs(oov), out, facts):
+            return Lookup(
+                **self._describe(word, unit(out) if normalize else out, facts.tolist()[0])
+            )
+        found: Lookup = self.lookups([word], oov, normalize)[0]  # it may be several tokens
+        if found.vector is None:
+            raise NoVector(word)
+        return found
+
+    def lookups(self, words: list[str], oov: Oov | None, normalize: bool = False) -> Lookups:
+        lines, repair = word_lines(words, self.tokenizer), self.repairs(oov)
+        facts = np.empty(len(words), FACTS)
+        rows = self.engine.words(lines, len(words), repair, facts)
+        if b" " in lines:
+            self._sum_up_tokens(lines.split(b"\n"), repair, facts)
+        return Lookups(words, unit(rows) if normalize else rows, facts, self._describe)
+
+    def _sum_up_tokens(self, lines: list[bytes], repair: bool, facts: Array) -> None:
+        """A word of several tokens has the n-grams of all, and the origin of the least sure."""
+        for i in np.flatnonzero(facts["origin"] == _SEVERAL).tolist():
+            tokens = np.empty(lines[i].count(b" ") + 1, FACTS)
+            self.engine.words(lines[i].replace(b" ", b"\n"), len(tokens), repair, tokens)
+            origins = [origin for origin, *_ in tokens.tolist()]
+            answered = [Origin.NGRAMS if origin == _NONE else origin for origin in origins]
+            facts["origin"][i] = _NONE if min(origins) == _NONE else max(answered)
+            facts["known"][i], facts["total"][i] = tokens["known"].sum(), tokens["total"].sum()
+
+    def word_id(self, word: str) -> int:
+        """A known word's rank; -1 for anything else."""
+        engine, facts = self.engine, np.empty(1, FACTS)
+        try:
+            line = word_line(word, self.tokenizer)
+        except BadInput:
+            return -1
+        engine.word_kernel(engine.lexicon, line, False, np.empty(engine.dim, np.float32), facts)
+        return int(facts["word_id"][0])
+
+    def count(self, word: str) -> int:
+        word_id = self.word_id(word)
+        return int(self._tables.lexicon.words.counts[word_id]) if word_id >= 0 else 0
+
+    def _describe(self, word: str, vector: Any, facts: tuple[Any, ...]) -> dict[str, Any]:
+        """The fields of a `Lookup`, less those that do not apply."""
+        origin, word_id, suggestion, known, total = facts
+        in_vocab = origin == _VOCABULARY and word_id >= 0
+        fields = {
+            "word": word,
+            "vector": vector,
+            "in_vocab": in_vocab,
+            "source": SOURCES[origin],
+            "coverage": known / total if total else float(origin == _VOCABULARY),
+        }
+        if in_vocab:
+            suggestion = self._twins[word_id]
+        elif origin == _SPELLING and word_id >= 0:
+            fields["corrected"] = self.words[word_id]
+        if suggestion >= 0 and suggestion < len(self.words):
+            fields["suggestion"] = self.words[suggestion]
+        return fields

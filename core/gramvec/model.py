@@ -1,30 +1,26 @@
 """A model, opened for queries."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from . import container
-from .arrays import NO_FACTS, Array, unit
+from . import container, neighbors
+from .arrays import Array, unit
 from .errors import BadInput, BadModel, NoVector
 from .layout import Metadata, Oov, Pooling, assemble
-from .lines import as_list, text_line, word_line, word_lines
-from .lookups import FACTS, Lookups, lookup
-from .neighbors import NO_FILTERS, Filters, Search, direction
+from .lines import MAX_WORD, as_list, text_line
+from .lookups import Composer, Lookups
+from .neighbors import NO_FILTERS, Candidates, Filters, Search, Target
+from .options import choice
 from .output import PathLike
-from .results import Explanation, Lookup, Neighbors
-from .variants import Variants
-
-if TYPE_CHECKING:
-    from .engine import Engine
+from .results import SOURCES, Embeddings, Explanation, Lookup, Neighbors
 
 STARTER = Path(__file__).with_name("starter.gramvec")
 
-_POOLINGS = {"weighted": 1, "fasttext": 2}
+_WEIGHTED = {"weighted": True, "fasttext": False}
 _FILLERS = {"raise": None, "nan": np.nan, "zeros": 0}
 _TUNING = ("reach", "caution")  # of the search and of spelling repair
 
@@ -43,10 +39,15 @@ def _reopen(path: Path, fingerprint: str) -> "Model":
     return model
 
 
-def _choice(name: str, value: Any, choices: dict[Any, Any]) -> Any:
-    if value not in choices:
-        raise BadInput(f"{name} must be {' or '.join(filter(None, choices))}, not {value!r}")
-    return choices[value]
+def _filled(rows: Array, items: list[str], missing: Missing) -> Array:
+    """Deal with the rows of zeros, which stand for items with no vector."""
+    filler = choice("missing", missing, _FILLERS)
+    suspects = np.flatnonzero(rows[:, 0] == 0)
+    if len(suspects) and len(empty := suspects[~rows[suspects].any(axis=1)]):
+        if filler is None:
+            raise NoVector(items[empty[0]])
+        rows[empty] = filler
+    return rows
 
 
 class Model:
@@ -63,12 +64,9 @@ class Model:
         except (KeyError, TypeError, ValueError) as error:
             raise BadModel(f"{path} is damaged or not a model: {error}") from None
         self.path = path.resolve()
-        self._tokenizer = self.metadata.tokenizer
         self.fingerprint = self.file.fingerprint
         self.dim: int = self.tables.lexicon.vectors.values.shape[1]
-        words = self.tables.lexicon.words
-        self._text, self._offsets = words.text.data, words.offsets.data.cast("B").cast("I")
-        self._repairs = {None: self.metadata.oov == "spelling", "ngrams": False, "spelling": True}
+        self._composer = Composer(self.tables, self.metadata)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopen, (self.path, self.fingerprint)
@@ -77,66 +75,32 @@ class Model:
         return f"<gramvec.Model {self.path.name}: {len(self):,} words, dim {self.dim}>"
 
     def __len__(self) -> int:
-        return len(self._offsets) - 1
+        return len(self._composer.words)
 
     def __contains__(self, word: str) -> bool:
-        return self._id(word) >= 0
+        return self._composer.word_id(word) >= 0
 
-    @cached_property
-    def engine(self) -> "Engine":
-        from .engine import Engine
-
-        return Engine(self.tables)
-
-    @cached_property
-    def _write_vector(self) -> Callable[[bytes, Oov | None, Array], Array | None]:
-        """A closure, because looking up attributes takes as long as composing a word."""
-        kernel, lexicon, repairs = self.engine.line_vectors, self.engine.lexicon, self._repairs
-        empty, dim, float32 = np.empty, self.dim, np.dtype(np.float32)
-
-        def write(line: bytes, oov: Oov | None, facts: Array) -> Array | None:
-            out = empty(dim, float32)
-            repair = repairs[oov] if oov in repairs else _choice("oov", oov, repairs)
-            return None if kernel(lexicon, line, repair, 0, out, facts) else out
-
-        return write
-
-    @cached_property
-    def variants(self) -> Variants:
-        return Variants(self.words_at(range(min(len(self), 20_000))))
-
-    @cached_property
+    @property
     def words(self) -> list[str]:
         """The vocabulary, most frequent first."""
-        return str(self._text, "utf-8", "replace").split("\n")[:-1]
-
-    def words_at(self, ranks: Iterable[int]) -> list[str]:
-        """Some of `words`, without decoding the rest. A rank of -1 is skipped."""
-        text, ends = self._text, self._offsets
-        return [str(text[ends[i] : ends[i + 1] - 1], "utf-8", "replace") for i in ranks if i >= 0]
+        return self._composer.words.all
 
     def word(self, rank: int) -> str:
-        return self.words_at([rank])[0]
-
-    def _id(self, word: str) -> int:
-        facts = np.empty(FACTS, np.int64)
-        try:
-            self.engine.vectors(word_line(word, self._tokenizer), 1, False, 0, facts)
-        except BadInput:
-            return -1
-        return int(facts[1]) if facts[4] == 1 else -1
+        """One of `words`, without decoding the rest."""
+        return self._composer.words[rank]
 
     def count(self, word: str) -> int:
         """How often a known word was seen in training; 0 for any other."""
-        word_id = self._id(word)
-        return int(self.tables.lexicon.words.counts[word_id]) if word_id >= 0 else 0
+        return self._composer.count(word)
+
+    def tokens(self, text: str) -> list[str]:
+        """A text as the model's tokeniser cuts it."""
+        return list(filter(None, text_line(text, self.metadata.tokenizer).decode().split(" ")))
 
     def vector(self, word: str, *, oov: Oov | None = None, normalize: bool = False) -> Array:
         """The vector of any word, known or not. Raises `NoVector` if nothing of it is known."""
-        out = self._write_vector(word_line(word, self._tokenizer), oov, NO_FACTS)
-        if out is None:
-            raise NoVector(word)
-        return unit(out) if normalize else out
+        vector = self._composer.vector(word, oov)
+        return unit(vector) if normalize else vector
 
     def vectors(
         self,
@@ -148,8 +112,18 @@ class Model:
     ) -> Array:
         """A row for each word. `missing` says what a word with no vector does."""
         words = as_list(words, "words")
-        lines = word_lines(words, self._tokenizer)
-        return self._rows(words, lines, oov, 0, normalize, missing)
+        rows = _filled(self._composer.vectors(words, oov), words, missing)
+        return unit(rows) if normalize else rows
+
+    def lookup(self, word: str, *, oov: Oov | None = None, normalize: bool = False) -> Lookup:
+        """A word's vector and where it came from. Raises `NoVector` if nothing of it is known."""
+        return self._composer.lookup(word, oov, normalize)
+
+    def lookups(
+        self, words: Iterable[str], *, oov: Oov | None = None, normalize: bool = False
+    ) -> Lookups:
+        """Each word's vector, or None, and where it came from."""
+        return self._composer.lookups(as_list(words, "words"), oov, normalize)
 
     def embed(
         self,
@@ -161,50 +135,31 @@ class Model:
         missing: Missing = "nan",
     ) -> Array:
         """A unit vector for each text. Words with no vector are skipped."""
-        texts = as_list(texts, "texts")
-        method = _choice("pooling", pooling or self.metadata.pooling, _POOLINGS)
-        lines = b"\n".join([text_line(text, self._tokenizer) for text in texts])
-        return self._rows(texts, lines, oov, method, normalize, missing)
+        found = self.embeddings(
+            texts, oov=oov, pooling=pooling, normalize=normalize, missing=missing
+        )
+        return found.vectors
 
-    def tokens(self, text: str) -> list[str]:
-        """A text as the model's tokeniser cuts it."""
-        return list(filter(None, text_line(text, self._tokenizer).decode().split(" ")))
-
-    def _rows(
+    def embeddings(
         self,
-        items: list[str],
-        lines: bytes,
-        oov: Oov | None,
-        pooling: int,
-        norm: bool,
-        missing: str,
-    ) -> Array:
-        filler = _choice("missing", missing, _FILLERS)
-        repair = _choice("oov", oov, self._repairs)
-        rows, absent = self.engine.vectors(lines, len(items), repair, pooling)
-        if absent:
-            empty = ~rows.any(axis=1)
-            if filler is None:
-                raise NoVector(items[int(empty.argmax())])
-            rows[empty] = filler
-        return unit(rows) if norm else rows
-
-    def lookups(
-        self, words: Iterable[str], *, oov: Oov | None = None, normalize: bool = False
-    ) -> Lookups:
-        """Each word's vector, or None, and where it came from."""
-        words, repair = as_list(words, "words"), _choice("oov", oov, self._repairs)
-        lines = word_lines(words, self._tokenizer)
-        facts = np.empty(FACTS * len(words), "i8")
-        rows = self.engine.vectors(lines, len(words), repair, 0, facts)[0]
-        return Lookups(self, words, unit(rows) if normalize else rows, facts)
-
-    def lookup(self, word: str, *, oov: Oov | None = None, normalize: bool = False) -> Lookup:
-        """A word's vector and where it came from. Raises `NoVector` if nothing of it is known."""
-        facts = np.empty(FACTS, np.int64)
-        if (out := self._write_vector(word_line(word, self._tokenizer), oov, facts)) is None:
-            raise NoVector(word)
-        return lookup(self, word, unit(out) if normalize else out, *facts.tolist())
+        texts: Iterable[str],
+        *,
+        oov: Oov | None = None,
+        pooling: Pooling | None = None,
+        normalize: bool = True,
+        missing: Missing = "nan",
+    ) -> Embeddings:
+        """As `embed`, with a count of where the vectors of the texts' tokens came from."""
+        texts, composer = as_list(texts, "texts"), self._composer
+        weighted = choice("pooling", pooling or self.metadata.pooling, _WEIGHTED)
+        lines = b"\n".join([text_line(text, composer.tokenizer) for text in texts])
+        pooled = composer.engine.texts(lines, len(texts), composer.repairs(oov), weighted)
+        rows = pooled.vectors
+        if pooled.unanswered or missing not in _FILLERS:
+            rows = _filled(rows, texts, missing)
+        return Embeddings(
+            unit(rows) if normalize else rows, pooled.origins.tolist()[: len(SOURCES)]
+        )
 
     def similarity(self, a: str, b: str, *, oov: Oov | None = None) -> float:
         """The cosine of two words."""
@@ -216,8 +171,8 @@ class Model:
         word: str | None = None,
         k: int = 10,
         *,
-        positive: Sequence[str] = (),
-        negative: Sequence[str] = (),
+        positive: Iterable[str] = (),
+        negative: Iterable[str] = (),
         vector: Any = None,
         text: str | None = None,
         among: Iterable[str] | None = None,
@@ -229,37 +184,56 @@ class Model:
         `among` ranks the caller's candidates instead of the vocabulary. `filters` are the fields
         of `gramvec.neighbors.Filters`.
         """
-        own, found = as_list(positive, "positive") + as_list(negative, "negative"), None
-        if (word is not None) + bool(own) + (vector is not None) + (text is not None) != 1:
+        composer = self._composer
+        positive, negative = as_list(positive, "positive"), as_list(negative, "negative")
+        analogy = bool(positive or negative)
+        if (word is not None) + analogy + (vector is not None) + (text is not None) != 1:
             raise BadInput("give one of: a word, positive and negative words, a vector, a text")
         if word is not None:
-            own, found = [word], self.lookup(word, oov=oov)
-            assert found.vector is not None
-            query = found.vector / math.sqrt(found.vector.dot(found.vector))
-        elif own:
-            units = self.vectors(own, oov=oov, normalize=True)
-            total = units[: len(positive)].sum(axis=0) - units[len(positive) :].sum(axis=0)
-            if np.linalg.norm(total) < 1e-5:
-                raise BadInput("the positive and negative words cancel out")
-            query = unit(total)
+            target = neighbors.word_target(composer.lookup(word, oov))
+        elif analogy:
+            target = neighbors.analogy_target(composer, positive, negative, oov)
         elif text is not None:
-            query = self.embed([text], oov=oov, missing="raise")[0]
+            target = self._text_target(text, oov)
         else:
-            query = direction(vector, self.dim)
-        search = Search(self, k, Filters(**filters) if filters else NO_FILTERS, own)
-        if among is not None:
-            return search.among(query, among, oov, found)
-        return search.in_vocabulary(query, found)
+            target = neighbors.vector_target(vector, self.dim)
+        search = self._search(k, filters)
+        if among is None:
+            return search.in_vocabulary(target)
+        candidates = Candidates(composer, as_list(among, "among"), oov)
+        # A label that a text happens to hold is the one that fits it best.
+        return search.among(target, candidates, keep_own=text is not None)
 
-    def neighbors_batch(self, words: Iterable[str], k: int = 10, **options: Any) -> list[Neighbors]:
+    def neighbors_batch(
+        self,
+        words: Iterable[str],
+        k: int = 10,
+        *,
+        among: Iterable[str] | None = None,
+        oov: Oov | None = None,
+        **filters: Any,
+    ) -> list[Neighbors]:
         """`neighbors` of each word. A word with no vector gets an empty list."""
-        results = []
-        for word in as_list(words, "words"):
-            try:
-                results.append(self.neighbors(word, k, **options))
-            except NoVector:
-                results.append(Neighbors([], True, Lookup(word, None, False, "none", 0.0)))
+        search, results = self._search(k, filters), []
+        if among is not None:
+            candidates = Candidates(self._composer, as_list(among, "among"), oov)
+        for found in self.lookups(words, oov=oov):
+            if found.vector is None:
+                results.append(Neighbors([], True, found, [found]))
+            elif among is None:
+                results.append(search.in_vocabulary(neighbors.word_target(found)))
+            else:
+                results.append(search.among(neighbors.word_target(found), candidates, False))
         return results
+
+    def _search(self, k: int, filters: dict[str, Any]) -> Search:
+        chosen = Filters(**filters) if filters else NO_FILTERS
+        return Search(self._composer, self.metadata.reach, k, chosen)
+
+    def _text_target(self, text: str, oov: Oov | None) -> Target:
+        direction = self.embed([text], oov=oov, missing="raise")[0]
+        words = [token for token in dict.fromkeys(self.tokens(text)) if len(token) <= MAX_WORD]
+        return Target(direction, list(self.lookups(words, oov=oov)))
 
     def explain(self, word: str, *, oov: Oov | None = None) -> Explanation:
         """A word's n-grams, which of them the model knows, and each one's part in the vector."""
@@ -271,9 +245,10 @@ class Model:
 
     def warm(self) -> None:
         """Load or compile now all that queries need, so that none has to wait for it."""
-        self.neighbors(vector=np.ones(self.dim), exclude_variants=True)
+        self.neighbors(vector=np.ones(self.dim))
+        self.neighbors(vector=np.ones(self.dim), among=["a b"], letters_only=True)
         self.explain("é汉字")
-        self.variants.related("a", "b")
+        self._composer.variants.related("a", "b")
 
     def info(self) -> dict[str, Any]:
         """Facts about the model, ready for JSON."""

@@ -1,23 +1,24 @@
-"""Neighbour queries: the filters, and how a search applies them before it cuts the top k."""
+"""Neighbour queries: from what was asked to a direction, and from there to the top k words."""
 
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from .arrays import Array, Sieve, unit
-from .errors import BadInput
+from .errors import BadInput, NoVector
 from .layout import Oov
-from .lines import as_list, word_line
+from .lines import word_line, word_lines
+from .lookups import Composer
 from .options import Range, check_options
 from .results import Lookup, Neighbor, Neighbors
-from .tokens import fold, letters_only
+from .tokens import fold
 
-if TYPE_CHECKING:
-    from .model import Model
+MAX_VARIED = 20  # words of a query; each is compared with each candidate
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -37,11 +38,35 @@ class Filters:
 
 
 NO_FILTERS = Filters()
-MAX_VARIED = 20  # each is compared with each candidate
 
 
-def direction(vector: Any, dim: int) -> Array:
-    """A caller's vector at length 1."""
+class Target(NamedTuple):
+    """What a search looks for."""
+
+    direction: Array  # float32[dim], of length 1
+    asked: Sequence[Lookup] = ()  # the words that it was made from
+    query: Lookup | None = None  # if that was a single word
+
+
+def word_target(found: Lookup) -> Target:
+    if found.vector is None:
+        raise NoVector(found.word)
+    return Target(found.vector / math.sqrt(found.vector.dot(found.vector)), [found], found)
+
+
+def analogy_target(
+    composer: Composer, positive: list[str], negative: list[str], oov: Oov | None
+) -> Target:
+    found = composer.lookups(positive + negative, oov, normalize=True)
+    if found.missing.any():
+        raise NoVector(found[int(found.missing.argmax())].word)
+    total = found.vectors[: len(positive)].sum(axis=0) - found.vectors[len(positive) :].sum(axis=0)
+    if np.linalg.norm(total) < 1e-5:
+        raise BadInput("the positive and negative words cancel out")
+    return Target(unit(total), list(found))
+
+
+def vector_target(vector: Any, dim: int) -> Target:
     try:
         values = np.asarray(vector, np.float64)
     except (TypeError, ValueError):
@@ -51,82 +76,94 @@ def direction(vector: Any, dim: int) -> Array:
     peak = np.abs(values).max()
     if not 0 < peak < math.inf:
         raise BadInput("a vector must be finite and not all zeros")
-    return unit((values / peak).astype(np.float32))
+    return Target(unit((values / peak).astype(np.float32)))
 
 
 class Search:
-    """One query's settings. `own` are the words that the query was made from."""
+    """A k and filters, which apply before the top k is cut. It serves any number of targets."""
 
-    def __init__(self, model: "Model", k: int, filters: Filters, own: Iterable[str] = ()) -> None:
+    def __init__(self, composer: Composer, reach: float | None, k: int, filters: Filters) -> None:
         if not isinstance(k, int | np.integer) or k < 1:
             raise BadInput(f"k must be a whole number of 1 or more, not {k!r}")
-        self._model, self._k, self._filters = model, int(k), filters
-        self._own = [self._spelt(word) for word in own]
-        if filters.exclude_variants and len(self._own) > MAX_VARIED:
-            raise BadInput(f"exclude_variants takes a query of at most {MAX_VARIED} words")
-        self._banned = {*self._own, *map(self._spelt, filters.exclude)}
-        self._banned.update(token for word in self._own if " " in word for token in word.split())
-        self._prefix = filters.prefix
-        if self._prefix:
-            self._spelt(self._prefix)
-            if model.metadata.tokenizer == "words":
-                self._prefix = fold(self._prefix)
+        self._composer, self._k, self._filters = composer, int(k), filters
+        self._excluded = set(map(self._spelt, filters.exclude))
+        prefix = filters.prefix
+        if prefix:
+            self._spelt(prefix)  # refuses what is no word
+            prefix = prefix if composer.tokenizer == "whitespace" else fold(prefix)
+        floor = -2.0 if filters.min_score is None else filters.min_score - 1e-7
+        self._sieve = Sieve(floor, filters.min_count, filters.letters_only, prefix.encode())
+        self._narrowed = bool(filters.min_count or filters.letters_only or prefix)
+        # The index was tuned on the whole vocabulary, so its recall says nothing of a part.
+        self._reach = math.inf if reach is None or filters.exact or self._narrowed else reach
 
     def _spelt(self, word: str) -> str:
-        return word_line(word, self._model.metadata.tokenizer).decode()
+        return word_line(word, self._composer.tokenizer).decode()
 
-    def _wanted(self, word: str) -> bool:
-        if self._filters.exclude_variants:
-            related = self._model.variants.related
-            if any(related(own, word) for own in self._own):
-                return False
-        return word not in self._banned
+    def _banned(self, target: Target) -> set[str]:
+        """The excluded words, and the query's own."""
+        own = [self._spelt(lookup.word) for lookup in target.asked]
+        return self._excluded.union(own, *(word.split(" ") for word in own if " " in word))
 
-    def _kept(self, words: list[str], scores: list[float]) -> list[Neighbor]:
-        pairs = zip(words, scores, strict=False)
-        if self._filters.exclude_variants:
-            return [Neighbor(*pair) for pair in pairs if self._wanted(pair[0])]
-        return [tuple.__new__(Neighbor, pair) for pair in pairs if pair[0] not in self._banned]
+    def _varied(self, target: Target) -> list[str]:
+        """The words whose variants are left out."""
+        if not self._filters.exclude_variants:
+            return []
+        if len(target.asked) > MAX_VARIED:
+            raise BadInput(f"exclude_variants takes a query of at most {MAX_VARIED} words")
+        corrections = [lookup.corrected for lookup in target.asked if lookup.corrected]
+        return [self._spelt(lookup.word) for lookup in target.asked] + corrections
 
-    def in_vocabulary(self, query: Array, lookup: Lookup | None = None) -> Neighbors:
-        """The words nearest to a unit vector."""
-        model, filters, k = self._model, self._filters, self._k
-        floor = -2.0 if filters.min_score is None else filters.min_score - 1e-7
-        prefix = self._prefix.encode()
-        sieve = Sieve(floor, int(filters.min_count), bool(filters.letters_only), prefix)
-        # The index was tuned on the whole vocabulary, so its recall says nothing of a part.
-        narrowed = filters.exact or filters.min_count or filters.letters_only or prefix
-        reach = math.inf if narrowed or model.metadata.reach is None else model.metadata.reach
-        asked = k + len(self._banned) + 10 * filters.exclude_variants
+    def _is_variant(self, word: str, varied: list[str]) -> bool:
+        related = self._composer.variants.related
+        return any(related(own, word) for own in varied)
+
+    def in_vocabulary(self, target: Target) -> Neighbors:
+        words, banned, varied = self._composer.words, self._banned(target), self._varied(target)
+        nearest = self._composer.engine.nearest
+        wanted = self._k + len(banned) + 10 * bool(varied)
         while True:
-            asked = min(asked, len(model))
-            ids, scores = model.engine.nearest(query, asked, sieve, reach)
-            found = self._kept(model.words_at(ids.tolist()), scores.tolist())
-            if len(found) >= k or asked == len(model) or ids[-1] < 0:
-                return Neighbors(found[:k], reach == math.inf, lookup)
-            asked *= 4
+            wanted = min(wanted, len(words))
+            ids, scores = nearest(target.direction, wanted, self._sieve, self._reach)
+            pairs = zip(words.at(ids.tolist()), scores.tolist(), strict=False)
+            found = [tuple.__new__(Neighbor, pair) for pair in pairs if pair[0] not in banned]
+            if varied:
+                found = [each for each in found if not self._is_variant(each.word, varied)]
+            if len(found) >= self._k or wanted == len(words) or ids[-1] < 0:
+                exact = self._reach == math.inf
+                return Neighbors(found[: self._k], exact, target.query, target.asked)
+            wanted *= 4
 
-    def among(
-        self, query: Array, candidates: Iterable[str], oov: Oov | None, lookup: Lookup | None
-    ) -> Neighbors:
+    def among(self, target: Target, candidates: "Candidates", keep_own: bool) -> Neighbors:
         """The caller's own candidates, ranked. Those with no vector are left out."""
-        model, filters = self._model, self._filters
-        words = list(dict.fromkeys(as_list(candidates, "among")))
-        scores = model.vectors(words, oov=oov, normalize=True, missing="nan") @ query
-        floor = -2.0 if filters.min_score is None else filters.min_score
-
-        def wanted(word: str) -> bool:
-            spelt = self._spelt(word)
-            return (
-                self._wanted(spelt)
-                and spelt.startswith(self._prefix)
-                and (not filters.letters_only or letters_only(spelt))
-                and (not filters.min_count or model.count(word) >= filters.min_count)
-            )
-
-        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= floor)]
-        ranked = zip(
-            map(words.__getitem__, order.tolist()), scores[order].clip(-1, 1).tolist(), strict=True
+        banned = self._excluded if keep_own else self._banned(target)
+        varied, scores = self._varied(target), candidates.units @ target.direction
+        passing = candidates.units.any(axis=1) & (scores > self._sieve.min_score)
+        if self._narrowed:
+            passing &= candidates.passing(self._sieve)
+        order = np.argsort(-scores, kind="stable")
+        found = (
+            Neighbor(candidates.words[i], max(-1.0, min(1.0, scores.item(i))))
+            for i in order[passing[order]].tolist()
+            if candidates.spelt[i] not in banned
+            and not (varied and self._is_variant(candidates.spelt[i], varied))
         )
-        found = (Neighbor(word, score) for word, score in ranked if wanted(word))
-        return Neighbors(itertools.islice(found, min(self._k, len(words))), True, lookup)
+        top = itertools.islice(found, min(self._k, len(order)))
+        return Neighbors(top, True, target.query, target.asked)
+
+
+class Candidates:
+    """The words of `among`, each once, with their unit vectors."""
+
+    def __init__(self, composer: Composer, words: Iterable[str], oov: Oov | None) -> None:
+        self._composer = composer
+        self.words = list(dict.fromkeys(words))
+        self.units = unit(composer.vectors(self.words, oov))
+
+    @cached_property
+    def spelt(self) -> list[str]:
+        return word_lines(self.words, self._composer.tokenizer).decode().split("\n")
+
+    def passing(self, sieve: Sieve) -> Array:
+        counts = [self._composer.count(word) if sieve.min_count else 0 for word in self.words]
+        return self._composer.engine.passing(self.spelt[: len(counts)], np.array(counts), sieve)

@@ -5,9 +5,11 @@ import functools
 import numbers
 import reprlib
 import types
-from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
+from typing import Any, Literal, NamedTuple, TypeVar, Union, get_args, get_origin
 
 from .errors import BadInput
+
+T = TypeVar("T")
 
 
 class Range(NamedTuple):
@@ -64,3 +66,10 @@ def check_options(group: Any) -> None:
 def split_options(given: dict[str, Any], group: Any) -> dict[str, Any]:
     """Take a group's options out of `given`."""
     return {o.name: given.pop(o.name) for o in options_of(group) if o.name in given}
+
+
+def choice(name: str, value: Any, choices: dict[Any, T]) -> T:
+    """What one of a keyword's few values stands for."""
+    if value not in choices:
+        raise BadInput(f"{name} must be {' or '.join(filter(None, choices))}, not {value!r}")
+    return choices[value]

@@ -1,7 +1,9 @@
 """What queries return."""
 
-from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple, get_args
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Literal, NamedTuple, get_args
+
+import numpy as np
 
 from .arrays import Array
 
@@ -10,26 +12,37 @@ SOURCES: tuple[Source, ...] = get_args(Source)
 
 
 class Lookup(NamedTuple):
-    """A word's vector and where it came from."""
+    """A word's vector and where it came from. The service's schema is made from these fields."""
 
     word: str
     vector: Array | None
     in_vocab: bool
     source: Source
-    coverage: float  # share of the word's n-grams that the model knows
-    corrected: str | None = None  # the known word that spelling repair blended in
-    suggestion: str | None = None  # a far commoner near-twin of a rare known word
+    coverage: Annotated[float, "The share of the word's n-grams that the model knows."]
+    corrected: Annotated[str | None, "The known word that spelling repair blended in."] = None
+    suggestion: Annotated[str | None, "A word that may have been meant, and was not used."] = None
 
     def as_dict(self, vector: bool = True) -> dict[str, Any]:
-        """As HTTP and `--json` give it."""
-        word, values, in_vocab, source, coverage, corrected, suggestion = self
-        reply: dict[str, Any] = {"word": word, "vector": values} if vector else {"word": word}
-        reply["in_vocab"], reply["source"], reply["coverage"] = in_vocab, source, coverage
-        if corrected:
-            reply["corrected"] = corrected
-        if suggestion:
-            reply["suggestion"] = suggestion
+        """As HTTP and `--json` give it: without the optional fields that do not apply."""
+        reply = {
+            name: value
+            for name, value in zip(self._fields, self)  # noqa: B905 - strict is slow
+            if value is not None or name == "vector"
+        }
+        if not vector:
+            del reply["vector"]
         return reply
+
+
+class Embeddings(NamedTuple):
+    """The vectors of texts."""
+
+    vectors: Array  # unit rows; NaN for a text with no vector
+    source_counts: list[int]  # the texts' tokens, in the order of SOURCES
+
+    @property
+    def missing(self) -> Array:
+        return np.isnan(self.vectors[:, 0])
 
 
 class Neighbor(NamedTuple):
@@ -40,10 +53,23 @@ class Neighbor(NamedTuple):
 class Neighbors(list[Neighbor]):
     """Best first. `query` is set when the search was for a single word."""
 
-    def __init__(self, found: Iterable[Neighbor], exact: bool, query: Lookup | None = None) -> None:
+    def __init__(
+        self,
+        found: Iterable[Neighbor],
+        exact: bool,
+        query: Lookup | None = None,
+        asked: Sequence[Lookup] = (),
+    ) -> None:
         super().__init__(found)
         self.exact = exact
         self.query = query
+        self.asked = asked  # every word of the query
+
+    @property
+    def source_counts(self) -> list[int]:
+        """The query's words, in the order of SOURCES."""
+        sources = [lookup.source for lookup in self.asked]
+        return [sources.count(source) for source in SOURCES]
 
     def as_dict(self) -> dict[str, Any]:
         reply = self.query.as_dict(vector=False) if self.query else {}

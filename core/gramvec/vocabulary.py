@@ -9,6 +9,7 @@ from .arrays import Array, Cut, Ngrams, Rows, Words, frozen
 from .errors import BadInput
 from .kernels import keys, table
 from .kernels.rows import sum_rows
+from .tokens import letters_only
 
 
 class Ragged(NamedTuple):
@@ -46,6 +47,11 @@ def pack(words: Sequence[bytes]) -> Words:
     text = np.frombuffer(b"\n".join([*words, b""]), np.uint8)
     blank = frozen(np.empty(0, np.int32)), frozen(np.empty(0, np.int64))
     return Words(text, frozen(offsets.astype(np.uint32)), *blank)
+
+
+def letter_flags(words: Sequence[str]) -> Array:
+    """1 for each word of letters only."""
+    return frozen(np.array([letters_only(word) for word in words], np.uint8))
 
 
 def searchable(words: Sequence[str], counts: Array) -> Words:

@@ -107,6 +107,12 @@ def passes(sieve: Sieve, words: Words, letters: Array, word_id: int) -> bool:
 
 
 @kernel
+def mark_passing(sieve: Sieve, words: Words, letters: Array, kept: Array) -> None:
+    for word_id in range(len(kept)):
+        kept[word_id] = passes(sieve, words, letters, word_id)
+
+
+@kernel
 def nearest(
     index: Index,
     vectors: Rows,

@@ -5,6 +5,7 @@ of its skeleton of consonants. A logistic model then gives the odds of a typo ag
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -53,6 +54,14 @@ WEIGHTS = np.array(
         10.89,
     ]
 )
+
+
+class Guess(NamedTuple):
+    word_id: int  # of the word that may have been meant, or -1
+    certain: bool  # enough to take it in place of what was typed
+
+
+NO_GUESS = Guess(-1, False)
 
 
 @inline
@@ -118,8 +127,8 @@ def complete(row: Array, times_commoner: float, coverage: float, rivals: int) ->
 
 
 @inline
-def correction(lexicon: Lexicon, word: Array, vector: Array, coverage: float, seen: int) -> int:
-    """The id of the word that was meant, or -1. `seen` is the count of a known word, or 0.
+def best_guess(lexicon: Lexicon, word: Array, vector: Array, coverage: float, seen: int) -> Guess:
+    """The word that was most likely meant. `seen` is the count of a known word, or 0.
 
     A known word's vector comes from its own contexts, so it has to agree with its twin's.
     """
@@ -135,7 +144,7 @@ def correction(lexicon: Lexicon, word: Array, vector: Array, coverage: float, se
             log_odds += WEIGHTS[f] * row[f]
         if log_odds > best_odds and not (seen and (row[COSINE] < TWIN_COSINE or row[AT_END])):
             best, best_odds = ids[i], log_odds
-    return best
+    return Guess(best, best >= 0)
 
 
 def typo_odds(coverages: Array, rarest: int) -> float:
@@ -162,4 +171,6 @@ def find_twins(lexicon: Lexicon, first: int, vectors: Array, twins: Array) -> No
     """For known words from `first` on, the far commoner word that each may stand for, or -1."""
     for i in range(len(vectors)):
         word, count = word_at(lexicon.words, first + i), lexicon.words.counts[first + i]
-        twins[first + i] = correction(lexicon, word, vectors[i], TYPO_COVERAGE, max(1, count))
+        twins[first + i] = best_guess(
+            lexicon, word, vectors[i], TYPO_COVERAGE, max(1, count)
+        ).word_id
