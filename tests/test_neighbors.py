@@ -189,3 +189,13 @@ def test_a_corrected_words_variants_are_dropped(starter):
 def test_filters_mean_the_same_among_candidates(starter, filters):
     ranked = starter.neighbors("king", 20, among=starter.words, **filters)
     assert words_of(ranked) == words_of(starter.neighbors("king", 20, **filters))
+
+
+def test_ties_go_to_the_commoner_word_whatever_k(tmp_path):
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(size=(12, 8)).astype(np.float32)[rng.integers(12, size=900)]
+    model = from_vectors(tmp_path / "m", vectors)
+    everything = model.neighbors(vector=vectors[0], k=900)
+    assert everything == sorted(everything, key=lambda n: (-n.score, int(n.word[1:])))
+    for k in (1, 2, 7, 50, 200):
+        assert model.neighbors(vector=vectors[0], k=k) == everything[:k]

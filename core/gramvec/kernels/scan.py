@@ -72,13 +72,20 @@ def tabulate_signs(query: Array, steps: Array, sums: Array) -> tuple[np.float32,
 
 
 @inline
+def beats(score: float, word_id: int, other_score: float, other_id: int) -> bool:
+    """A tie goes to the commoner word, so that a longer list only adds to a shorter one."""
+    return score > other_score or (score == other_score and word_id < other_id)
+
+
+@inline
 def replace_worst(ids: Array, scores: Array, word_id: int, score: float) -> None:
-    """Put a word in place of the root of a min-heap."""
+    """Put a word in place of the root of a heap that has the worst on top."""
     i = 0
     while 2 * i + 1 < len(ids):
         child = 2 * i + 1
-        child += child + 1 < len(ids) and scores[child + 1] < scores[child]
-        if scores[child] >= score:
+        if child + 1 < len(ids):
+            child += beats(scores[child], ids[child], scores[child + 1], ids[child + 1])
+        if not beats(score, word_id, scores[child], ids[child]):
             break
         ids[i], scores[i] = ids[child], scores[child]
         i = child
@@ -168,7 +175,8 @@ def nearest(
             if queued >= QUEUE or block == end - 1:
                 for i in range(queued):
                     dot, length = row_products(vectors, queue[i], query)
-                    if np.float32(dot / length) > scores[0]:
-                        replace_worst(ids, scores, queue[i], dot / length)
+                    score = float(np.float32(dot / length))  # as the heap holds it
+                    if beats(score, queue[i], scores[0], ids[0]):
+                        replace_worst(ids, scores, queue[i], score)
                 queued = 0
     sort_heap(ids, scores)
