@@ -163,3 +163,17 @@ def test_stored_weights_keep_texts_as_they_were(starter, tmp_path):
     np.testing.assert_allclose(
         gramvec.load(tmp_path / "m").embed(texts), starter.embed(texts), atol=1e-6
     )
+
+
+def test_white_space_around_a_word_is_no_part_of_it(quick, corpus):
+    raw = quick(corpus, tokenizer="whitespace")
+    word = raw.words[0]
+    for typed in (f"{word}\n", f" {word}", f"\t{word} \r\n"):
+        assert np.array_equal(raw.vector(typed), raw.vector(word))
+        assert raw.lookup(typed).in_vocab and typed in raw
+
+
+def test_a_long_text_is_cut_between_words(starter):
+    found = starter.embeddings(["The king's men, café. " * 30_000, "the king's men café"])
+    np.testing.assert_allclose(*found.vectors, atol=1e-3)
+    assert sum(found.source_counts) == 120_004

@@ -1,5 +1,6 @@
 """Checking the words and texts of a query, and putting them in the form that kernels read."""
 
+import re
 import reprlib
 from collections.abc import Iterable
 
@@ -7,6 +8,10 @@ from .errors import BadInput
 from .tokens import Tokenizer, tokenize
 
 MAX_WORD = 1000  # characters
+
+# The tokeniser holds a string for each token, so it gets a long text in pieces.
+_PIECE_CHARACTERS = 1 << 18
+_PIECES = re.compile(f".{{1,{_PIECE_CHARACTERS}}}[^ ]*").finditer
 
 
 def as_list(items: Iterable[str], what: str) -> list[str]:
@@ -28,7 +33,10 @@ def text_line(text: str, tokenizer: Tokenizer) -> bytes:
         raise BadInput(f"expected a string, not {reprlib.repr(text)}")
     if not text.isascii():
         utf8(text)
-    return tokenize(text.replace("\n", " "), tokenizer).encode()
+    text = text.replace("\n", " ")
+    if len(text) < _PIECE_CHARACTERS:
+        return tokenize(text, tokenizer).encode()
+    return b" ".join([tokenize(piece[0], tokenizer).encode() for piece in _PIECES(text)])
 
 
 def word_line(word: str, tokenizer: Tokenizer) -> bytes:
@@ -39,7 +47,7 @@ def word_line(word: str, tokenizer: Tokenizer) -> bytes:
             return (word.lower() if tokenizer == "words" else word).encode()
         if not word.strip(" \t\r\n"):
             raise BadInput("a word must not be empty")
-    return text_line(word, tokenizer)
+    return b" ".join(text_line(word, tokenizer).split())
 
 
 def word_lines(words: list[str], tokenizer: Tokenizer) -> bytes:
