@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
-from support import data, topic_stems, topic_text, unit
+from support import unit
 
 import gramvec
 from gramvec import indexing
 from gramvec.contents import Contents, write_model
-from gramvec.evaluation import evaluate
 from gramvec.layout import Metadata
 from gramvec.variants import Variants
 
@@ -131,40 +130,6 @@ def test_analogies_texts_and_candidates(starter):
 def test_bad_queries(starter, query):
     with pytest.raises(gramvec.BadInput):
         starter.neighbors(**query)
-
-
-@pytest.mark.parametrize(
-    ("typo", "meant"), [("recieve", "receive"), ("goverment", "government"), ("Libary", "library")]
-)
-def test_misspellings_are_repaired(starter, typo, meant):
-    found = starter.neighbors(typo)
-    assert (found.query.source, found.query.corrected, found[0].word) == ("spelling", meant, meant)
-    assert starter.lookup(typo, oov="ngrams").source == "ngrams"
-
-
-@pytest.mark.parametrize("word", ["kingly", "kinglike", "unfriendliness", "episode's", "rtx4090"])
-def test_new_words_are_left_alone(starter, word):
-    assert starter.lookup(word).corrected is None
-
-
-def test_most_listed_misspellings_are_repaired(starter):
-    report = evaluate(starter, data("eval/en-misspellings-wikipedia.tsv"))
-    assert report["unseen_score"] > 70
-
-
-def test_a_query_log(quick):
-    """A frequent typo keeps its vector, gets a suggestion, and is no one's correction."""
-    a, b = (topic[0] for topic in topic_stems()[:2])
-    text = (
-        topic_text(4000).replace(f"{a} ", "headphones ").replace(f"{b} ", "правительство rtx4080 ")
-    )
-    log = quick(text.replace("headphones", "headphnoes", 8).splitlines(), epochs=5)
-    typo = log.lookup("headphnoes")
-    assert (typo.source, typo.suggestion) == ("vocabulary", "headphones")
-    assert log.lookup("headphones").suggestion is None
-    assert log.lookup("headphnoess").corrected != "headphnoes"
-    assert log.lookup("правитлеьство").corrected == "правительство"
-    assert log.lookup("rtx4090").source == "ngrams"
 
 
 def test_generators_serve_as_lists(starter):

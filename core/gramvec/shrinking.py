@@ -104,7 +104,7 @@ def _cautious(source: Contents, small: Contents) -> Metadata:
         coverages = rows.known().lengths / np.maximum(rows.lengths, 1)
         return spelling.typo_odds(coverages, contents.counts[-1])
 
-    caution = source.metadata.caution + odds(small) - odds(source)
+    caution = max(0.0, source.metadata.caution) + max(0.0, odds(small) - odds(source))
     return dataclasses.replace(small.metadata, caution=caution)
 
 

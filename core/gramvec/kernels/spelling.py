@@ -22,6 +22,9 @@ MAX_KEYS = MAX_LETTERS + 2
 MAX_MATCHES = 16  # a key's commonest words; with MAX_CANDIDATES, bounds the cost of a word
 MAX_CANDIDATES = 32
 
+UNSEEN_COUNT, UNSEEN_SHARE = 5.0, 3e-7
+SUGGESTING, REPLACING = 0.0, 3.9  # the log odds of a typo that each takes
+
 TYPO_COVERAGE = 0.7  # usual for a misspelling that the model has not seen
 TWIN_RATIO, TWIN_COSINE, TWIN_CAUTION = 10, 0.6, 0.5  # what makes a known word a misspelling
 
@@ -134,8 +137,9 @@ def best_guess(lexicon: Lexicon, word: Array, vector: Array, coverage: float, se
     """
     ids, features = stack(MAX_CANDIDATES, np.int64), stack(MAX_CANDIDATES * FEATURES, np.float32)
     found = candidates(lexicon, word, vector, seen * TWIN_RATIO, ids, features)
-    count = seen or max(1, lexicon.words.counts[-1])  # an unseen word is rarer than the rarest
-    best, best_odds = -1, TWIN_CAUTION if seen else lexicon.caution
+    # An unseen word is taken to be as common as this, whatever the vocabulary happens to hold.
+    count = seen or max(UNSEEN_COUNT, UNSEEN_SHARE * lexicon.tokens)
+    best, best_odds = -1, TWIN_CAUTION if seen else SUGGESTING
     for i in range(found):
         row = features[i * FEATURES :]
         complete(row, lexicon.words.counts[ids[i]] / count, coverage, found)
@@ -144,14 +148,14 @@ def best_guess(lexicon: Lexicon, word: Array, vector: Array, coverage: float, se
             log_odds += WEIGHTS[f] * row[f]
         if log_odds > best_odds and not (seen and (row[COSINE] < TWIN_COSINE or row[AT_END])):
             best, best_odds = ids[i], log_odds
-    return Guess(best, best >= 0)
+    return Guess(best, best_odds > REPLACING + max(0.0, lexicon.caution))
 
 
 def typo_odds(coverages: Array, rarest: int) -> float:
     """The part of these unseen words' mean log odds that changes when a model is pruned."""
     covered = WEIGHTS[COVERAGE] * coverages + WEIGHTS[COVERED] * (coverages == 1)
-    # Half of this term: the words that were dropped are commoner than unseen words used to be.
-    return float(covered.mean() - WEIGHTS[COMMONER] / 2 * math.log(max(1, rarest)))
+    # The words that were dropped are unseen now, and short common words look most like typos.
+    return float(covered.mean() + WEIGHTS[COMMONER] / 2 * math.log(max(1, rarest)))
 
 
 @kernel
