@@ -3,7 +3,7 @@
 import itertools
 import random
 
-from gramvec.evaluation import evaluate
+from gramvec.tools.evaluate import evaluate
 
 from .data import DATA
 from .models import model

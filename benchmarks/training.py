@@ -14,8 +14,8 @@ import numpy as np
 
 import gramvec
 from gramvec.contents import Contents, write_model
-from gramvec.evaluation import evaluate
 from gramvec.layout import Metadata
+from gramvec.tools.evaluate import evaluate
 
 from . import peers
 from .data import DATA, ROOT, WORK, corpus

@@ -14,9 +14,9 @@ import gramvec
 from gramvec.alignment import align
 from gramvec.arrays import unit
 from gramvec.compat import export_model, import_model
-from gramvec.evaluation import evaluate
 from gramvec.fitting import mean_cosine
 from gramvec.shrinking import shrink
+from gramvec.tools.evaluate import evaluate
 from gramvec_trainer import train
 
 from . import peers

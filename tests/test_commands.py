@@ -1,12 +1,10 @@
-"""Queries, eval, embed and shrink from the shell."""
+"""Queries and shrink from the shell."""
 
 import json
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
-from scipy import stats
-from support import cli, data, purity, refused, unit
+from support import cli, purity, refused, unit
 
 import gramvec
 
@@ -24,6 +22,7 @@ def test_queries_agree_with_the_library(starter):
         starter.neighbors(vector=starter.vector("kingly"))[0].word
     )
     assert "'receive'" in cli("neighbors", "recieve").stderr
+    assert "'receive'" in cli("similarity", "king", "recieve").stderr
     assert cli("explain", "king").stdout.startswith("<ki\t")
 
 
@@ -37,64 +36,6 @@ def test_bad_queries():
     refused("vector", "\udcff", says="surrogate")
     refused("neighbors", "king", "-k", 0, says="k must be")
     refused("neighbors", "--vector", "1,x", says="--vector")
-
-
-def test_eval_of_pairs_agrees_with_scipy(starter, tmp_path):
-    pairs = [("King", "queen", 9), ("car", "truck", 8), ("cat", "kinglike", 1), ("sun", "tax", 1)]
-    pairs += [("kinglike", "king", 7), ("dogish", "dog", 6)]
-    (tmp_path / "p.csv").write_text(
-        "Word 1,Word 2,Score\n" + "".join("{},{},{}\n".format(*p) for p in pairs)
-    )
-    [report] = json.loads(cli("eval", tmp_path / "p.csv", "--json").stdout)
-    for name, chosen in (("score", pairs), ("unseen_score", pairs[2:3] + pairs[4:])):
-        cosines = [starter.similarity(a, b) for a, b, _ in chosen]
-        expected = stats.spearmanr(cosines, [score for *_, score in chosen]).statistic
-        assert report[name] == pytest.approx(100 * expected, abs=0.01)
-    assert (report["coverage"], report["unseen_items"]) == (1, 3)
-    (tmp_path / "p.csv").write_text("a,b,1\na,b\na,b,2\n")
-    refused("eval", tmp_path / "p.csv", says="line 2")
-    (tmp_path / "p.csv").write_text("king,queen,n/a\na,b,2\n")
-    refused("eval", tmp_path / "p.csv", says="line 1")
-
-
-def test_eval_of_analogies_agrees_with_gensim(starter, tmp_path):
-    lines = data("eval/en-analogy-google.txt").read_text().splitlines()
-    (path := tmp_path / "q.txt").write_text(
-        "\n".join(x for i, x in enumerate(lines) if i % 20 == 0 or ":" in x)
-    )
-    peer = KeyedVectors(starter.dim)
-    peer.add_vectors(starter.words, starter.vectors(starter.words))
-    [report] = json.loads(cli("eval", path, "--json").stdout)
-    assert report["score"] == pytest.approx(
-        100 * peer.evaluate_word_analogies(path, 30_000)[0], abs=0.2
-    )
-
-
-def test_embed_keeps_rows_and_ids(starter, tmp_path):
-    texts = ["red shoes", "", "ЖЖЖ", "a king"]
-    expected, lines, table = starter.embed(texts), tmp_path / "t.txt", tmp_path / "t.jsonl"
-    lines.write_text("\n".join(texts), encoding="utf-8")
-    ids = [7, "a\tb", "c\\", "d"]
-    table.write_text(
-        "\n".join(json.dumps({"id": i, "t": t}) for i, t in zip(ids, texts, strict=True))
-    )
-
-    cli("embed", table, "--field", "t", "-o", tmp_path / "v.npy")
-    np.testing.assert_array_equal(np.load(tmp_path / "v.npy"), expected)
-    assert list(map(json.loads, (tmp_path / "v.ids.jsonl").read_text().splitlines())) == ids
-
-    rows = list(map(json.loads, cli("embed", lines, "-o", "-").stdout.splitlines()))
-    assert [(row["id"], row["vector"] is None) for row in rows] == [(1, 0), (2, 1), (3, 1), (4, 0)]
-    np.testing.assert_array_equal(np.float32(rows[3]["vector"]), expected[3])
-
-    copied = cli(
-        "embed", table, "--field", "t", "-o", "-", "--format", "pgvector"
-    ).stdout.splitlines()
-    assert copied[1:3] == ["a\\tb\t\\N", "c\\\\\t\\N"]
-    np.testing.assert_array_equal(np.float32(json.loads(copied[0].split("\t")[1])), expected[0])
-    refused("embed", table, "-o", tmp_path / "x.npy", says="--field among 'id', 't'")
-    refused("embed", table, "--field", "t", "-o", table, says="also an input")
-    assert not list(tmp_path.glob("*x.*"))
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,27 @@
 """From what the user names, or hands over, to blocks of UTF-8 that end between words."""
 
-import codecs
+import itertools
 import os
 import re
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from gramvec.errors import BadInput
+from gramvec.files.folders import list_files
+from gramvec.files.input_file import InputFile
 from gramvec.files.read_options import ReadOptions
+from gramvec.files.tables import is_table, read_texts
 from gramvec.lines import utf8
 from gramvec.output import PathLike
 from gramvec.progress import Reporter
-from gramvec.records import BLOCK, STDIN, Source, Table
 
 CorpusLike = PathLike | Iterable[PathLike] | Iterable[str | Sequence[str]]
 
+BLOCK_CHARACTERS = 1 << 20
+
 _FILE_NAME = re.compile(r"-|\S*/\S*|\S+\.[A-Za-z]\w{1,6}")
-_SNIFFED = 1 << 16
 
 
 class Corpus:
@@ -25,48 +29,15 @@ class Corpus:
 
     def __init__(self, corpus: CorpusLike, reading: ReadOptions, reporter: Reporter) -> None:
         self._reading, self._reporter = reading, reporter
-        self._texts: Iterable[object] = ()
-        self.files: list[Path] = []
-        items = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
-        if not isinstance(items, Iterable):
-            raise BadInput(f"a corpus is paths or an iterable of texts, not {reprlib.repr(items)}")
-        if items is not corpus or (isinstance(items, list | tuple) and all(map(_is_path, items))):
-            self.files = [file for item in items for file in self._files(Path(item))]  # type: ignore[arg-type]
-        else:
-            self._texts = items
-
-    def _files(self, path: Path) -> list[Path]:
-        if path != STDIN and not os.path.exists(path):  # noqa: PTH110 - Path raises on long names
-            raise BadInput(f"cannot read {str(path)[:500]}: no such file or folder")
-        if not path.is_dir():
-            return [path]
-        visible = [
-            file
-            for file in sorted(path.rglob("*"))
-            if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
-        ]
-        binary = [file for file in visible if self._is_binary(file)]
-        if binary:
-            names = reprlib.repr([file.name for file in binary])
-            self._reporter.note(f"Skipping {len(binary)} binary file(s) in {path}: {names}")
-        if len(binary) == len(visible):
-            raise BadInput(f"the folder {path} has no text files")
-        return sorted(set(visible) - set(binary))
-
-    def _is_binary(self, path: Path) -> bool:
-        source = Source(path, self._reading.encoding)
-        with source.open() as file:
-            head = file.read(_SNIFFED)
-        if source.suffix == ".parquet" or head.startswith((codecs.BOM_LE, codecs.BOM_BE)):
-            return False
-        return "\0" in head.decode(source.encoding, "replace")
+        paths, self._texts = _paths_or_texts(corpus)
+        self.files = list_files(paths, reading, reporter.note)
 
     def blocks(self) -> Iterator[bytes]:
         pending, length, read = list[str](), 0, 0
         with self._reporter.task("Reading") as advance:
             for piece in self._pieces():
                 pending.append(piece)
-                if (length := length + len(piece)) >= BLOCK:
+                if (length := length + len(piece)) >= BLOCK_CHARACTERS:
                     text = "".join(pending)
                     end = _last_break(text)
                     pending, length, read = [text[end:]], len(text) - end, read + end
@@ -77,24 +48,41 @@ class Corpus:
     def _pieces(self) -> Iterator[str]:
         fields, tables = self._reading.field, 0
         for path in self.files:
-            content = Source(path, self._reading.encoding).read(fields)
-            if isinstance(content, Table):
+            file = InputFile(path, self._reading.encoding)
+            if is_table(file, fields):
                 tables += 1
-                yield from (content.text(record) + "\n" for record in content)
+                for texts in filter(None, read_texts(file, self._reading)):
+                    yield "\n".join(texts) + "\n"
             else:
-                yield from content
+                yield from file.pieces()
                 yield "\n"
         if fields and not tables:
-            raise BadInput("--field needs a .jsonl, .csv, .tsv or .parquet file, and there is none")
+            raise BadInput(f"--field needs a table that has {fields[0]!r}, and there is none")
         for text in self._texts:
             yield _line(text)
 
 
-def _is_path(item: object) -> bool:
-    """A list of strings names files only if every one of them does, or looks as if it should."""
-    if isinstance(item, str):
-        return bool(_FILE_NAME.fullmatch(item[:500])) or os.path.exists(item)  # noqa: PTH110
-    return isinstance(item, os.PathLike)
+def _paths_or_texts(corpus: CorpusLike) -> tuple[list[Path], Iterable[object]]:
+    """One of the two is empty. Only as much of an iterable is read as it takes to tell."""
+    if isinstance(corpus, str | os.PathLike):
+        return [Path(corpus)], ()
+    if not isinstance(corpus, Iterable):
+        raise BadInput(f"a corpus is paths or an iterable of texts, not {reprlib.repr(corpus)}")
+    items: Iterator[Any] = iter(corpus)
+    taken: list[Any] = []
+    names_a_file = False  # then an odd string among the rest is a missing file, and not a text
+    for item in items:
+        taken.append(item)
+        if isinstance(item, os.PathLike):
+            continue
+        if not isinstance(item, str):
+            return [], itertools.chain(taken, items)
+        exists = os.path.exists(item)  # noqa: PTH110 - Path raises on long names
+        is_named_so = bool(_FILE_NAME.fullmatch(item[:500]))
+        if not (exists or is_named_so or names_a_file):
+            return [], itertools.chain(taken, items)
+        names_a_file |= exists and is_named_so
+    return list(map(Path, taken)), ()
 
 
 def _line(text: object) -> str:

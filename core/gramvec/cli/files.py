@@ -1,19 +1,17 @@
 """Commands that write a file. Each imports its machinery only when it runs."""
 
-import contextlib
 import re
-import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import click
 
 from ..errors import BadInput
+from ..files.compression import plain_suffix
+from ..files.read_options import ReadOptions
 from ..layout import Pooling
 from ..model import load
-from ..output import check_output, replacing
-from ..progress import Reporter
+from ..options import split_options
 from ..shrink_options import Shrinking
 from .flags import (
     encoding_flag,
@@ -26,15 +24,12 @@ from .flags import (
     print_facts,
 )
 
-if TYPE_CHECKING:
-    from ..catalogue import Batch
-
 _EMBED_FORMATS = {".npy": "npy", ".jsonl": "jsonl", ".ndjson": "jsonl", ".tsv": "pgvector"}
 _EXPORT_FORMATS = {".bin": "fasttext", ".vec": "vec", ".txt": "vec", ".w2v": "word2vec"}
 
 
 def _format(output: Path, chosen: str | None, by_suffix: dict[str, str]) -> str:
-    if not (chosen := chosen or by_suffix.get(output.suffix)):
+    if not (chosen := chosen or by_suffix.get(plain_suffix(output))):
         raise BadInput(f"give --format, or an output that ends in {', '.join(by_suffix)}")
     return chosen
 
@@ -46,53 +41,19 @@ def _format(output: Path, chosen: str | None, by_suffix: dict[str, str]) -> str:
 @click.option(
     "--format", type=click.Choice(["npy", "jsonl", "pgvector"]), help="Default: by the ending."
 )
-@click.option("--field", multiple=True, help="A field of a table to read. May be repeated.")
+@flags(ReadOptions)
 @click.option("--id-field", help='Default: "id" if there is one, or else the number of the text.')
 @click.option("--pooling", type=click.Choice(get_args(Pooling)), help="Default: the model's.")
 @oov_flag
-@encoding_flag
 def embed(
-    texts: Path,
-    output: Path,
-    model: Path | None,
-    format: str | None,
-    field: tuple[str, ...],
-    id_field: str | None,
-    encoding: str,
-    **options: Any,
+    texts: Path, output: Path, model: Path | None, format: str | None, **options: Any
 ) -> None:
-    """Write a vector for each line or record of a file. Either file may be -."""
-    from .. import catalogue, records
+    """Write a vector for each line or record of a file or a folder. Either file may be -."""
+    from ..tools.embed import STDOUT, embed_file
 
-    records.check_encoding(encoding)
-    opened, piped = load(model), output == records.STDIN
-    format = _format(output, format or ("jsonl" if piped else None), _EMBED_FORMATS)
-    if piped and format == "npy":
-        raise BadInput("npy needs a file to write to")
-    items = catalogue.items(records.Source(texts, encoding), field, id_field)
-    batches = _counted(catalogue.batches(opened, items, **options))
-    with contextlib.ExitStack() as stack:
-
-        def create(path: Path) -> Any:
-            return stack.enter_context(replacing(check_output(path, [texts, opened.path])))
-
-        file = sys.stdout.buffer if piped else create(output)
-        if format == "npy":
-            catalogue.write_npy(file, create(output.with_suffix(".ids.jsonl")), batches, opened.dim)
-        else:
-            (catalogue.write_jsonl if format == "jsonl" else catalogue.write_pgvector)(
-                file, batches
-            )
-
-
-def _counted(batches: "Iterator[Batch]") -> "Iterator[Batch]":
-    reporter, done, empty = Reporter(), 0, 0
-    with reporter.task("Embedding") as advance:
-        for batch in batches:
-            yield batch
-            done, empty = done + len(batch.ids), empty + int(batch.missing.sum())
-            advance(done, f"{done:,} texts")
-    reporter.note(f"Embedded {done:,} texts; {empty:,} had no vector")
+    reading = ReadOptions(**split_options(options, ReadOptions))
+    format = _format(output, format or ("jsonl" if output == STDOUT else None), _EMBED_FORMATS)
+    embed_file(model, texts, output, format, reading, **options)
 
 
 @click.command("import")

@@ -11,7 +11,6 @@ from ..model import load
 from ..neighbors import Filters
 from ..results import Lookup
 from .flags import (
-    encoding_flag,
     flags,
     given,
     json_flag,
@@ -84,7 +83,10 @@ def neighbors(model: Path | None, as_json: bool, **query: Any) -> None:
 @json_flag
 def similarity(a: str, b: str, model: Path | None, oov: Oov | None, as_json: bool) -> None:
     """Print the cosine of two words."""
-    cosine = load(model).similarity(a, b, oov=oov)
+    opened = load(model)
+    cosine = opened.similarity(a, b, oov=oov)
+    for lookup in opened.lookups([a, b], oov=oov):
+        _mention_spelling(lookup)
     if as_json:
         print_json({"similarity": cosine})
     else:
@@ -118,28 +120,4 @@ def info(model: Path | None, verify: bool, as_json: bool) -> None:
     print_facts(opened.info() | ({"verified": True} if verify else {}), as_json)
 
 
-@click.command("eval")
-@click.argument("files", nargs=-1, required=True, type=Path, metavar="FILE...")
-@model_flag
-@oov_flag
-@encoding_flag
-@json_flag
-def evaluate(files: list[Path], model: Path | None, as_json: bool, **options: Any) -> None:
-    """Score a model on files of word pairs, analogies and misspellings."""
-    from .. import evaluation
-
-    opened = load(model)
-    reports = [evaluation.evaluate(opened, file, **options) for file in files]
-    if as_json:
-        print_json(reports)
-        return
-    width = max(len(file.name) for file in files)
-    click.echo(f"{'':{width}}   items  score  coverage  unseen items  unseen score")
-    for file, report in zip(files, reports, strict=True):
-        shown = {name: "-" if value is None else value for name, value in report.items()}
-        line = "{items:8,} {score:>6} {coverage:9.1%} {unseen_items:13,} {unseen_score:>13}"
-        line += "  (semantic {semantic}, syntactic {syntactic})" * ("semantic" in report)
-        click.echo(f"{file.name:{width}}{line.format(**shown)}")
-
-
-COMMANDS = [vector, neighbors, similarity, explain, info, evaluate]
+COMMANDS = [vector, neighbors, similarity, explain, info]

@@ -17,9 +17,10 @@ from .. import fitting, vocabulary
 from ..arrays import slices
 from ..contents import Contents, write_model
 from ..errors import BadInput
+from ..files.input_file import STDIN, InputFile
+from ..files.read_options import check_encoding
 from ..output import PathLike, check_output
 from ..progress import Reporter
-from ..records import STDIN, Source, check_encoding
 from . import fasttext, word2vec
 from .foreign import Foreign, Job
 
@@ -38,7 +39,7 @@ def import_model(
 ) -> dict[str, Any]:
     """Convert a fastText, word2vec or GloVe file, and report what it held."""
     check_encoding(encoding)
-    source, target = Source(Path(path)), check_output(output, [path])
+    source, target = InputFile(Path(path)), check_output(output, [path])
     with (
         tempfile.TemporaryFile(dir=target.parent) as spill,
         _unpacked(source, target.parent) as data,
@@ -62,7 +63,7 @@ def import_model(
 
 
 @contextlib.contextmanager
-def _unpacked(source: Source, scratch: Path) -> Iterator[mmap.mmap]:
+def _unpacked(source: InputFile, scratch: Path) -> Iterator[mmap.mmap]:
     """Map a file, or if it is compressed or a pipe, a plain copy of it."""
     with contextlib.ExitStack() as stack:
         with source.open() as stream:

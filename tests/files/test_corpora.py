@@ -1,7 +1,7 @@
 """Text as people have it gives the vocabulary of a clean file."""
 
-import collections
 import csv
+import glob
 import json
 import lzma
 import os
@@ -12,15 +12,10 @@ import unicodedata
 import pyarrow
 import pyarrow.parquet
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import DIM, GRAMVEC, data
 from xopen import xopen
 
 import gramvec
-from gramvec.tokens import tokenize
-from gramvec_trainer import encoding
-from gramvec_trainer.kernels.sampling import BREAK
 
 LINES = ["the café sells crème brûlée", 'she said "naïve, très naïve"', "the end of the café"]
 TEXT = "\n".join(LINES) + "\n"
@@ -84,6 +79,57 @@ def test_folders_and_several_files(quick, clean, tmp_path):
         quick([str(paths[0]), "missing.txt"])
 
 
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "texts").mkdir()
+    for name, line in zip(["a.txt", "b c.txt", "d.txt"], LINES, strict=True):
+        (folder / name).write_text(line, encoding="utf-8")
+    return folder
+
+
+def test_any_iterable_of_paths_names_files(quick, folder):
+    counts = quick(LINES).count("the"), quick(LINES).count("said")
+    names = glob.iglob(f"{folder}/*.txt")  # noqa: PTH207 - it yields strings
+    for paths in (names, folder.glob("*.txt"), set(folder.iterdir()), [folder, folder / "a.txt"]):
+        model = quick(paths)
+        assert (model.count("the"), model.count("said")) == counts
+    with pytest.raises(gramvec.BadInput, match="gone away"):
+        quick(iter([str(folder / "a.txt"), "gone away.txt"]))
+
+
+def test_a_stray_table_is_skipped_and_a_data_set_is_not(quick, clean, folder, capsys):
+    (folder / "index.csv").write_text("name,size\na.txt,30\n")
+    assert quick(folder, quiet=False).fingerprint == clean
+    assert "index.csv" in capsys.readouterr().err
+    for path in folder.glob("*.txt"):
+        path.rename(folder / f"README {path.name}")
+    with pytest.raises(gramvec.BadInput, match="mostly tables"):
+        quick(folder)
+
+
+def test_patterns_choose_files(quick, clean, folder):
+    (folder / "notes.log").write_text("junk words")
+    assert quick(folder, pattern="**/*.TXT").fingerprint == clean
+    assert quick(folder, pattern=["a*", "[bd]*"]).fingerprint == clean
+    with pytest.raises(gramvec.BadInput, match="no file in"):
+        quick(folder, pattern="*.md")
+
+
+def test_linked_folders_are_read_once(quick, clean, folder, tmp_path):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    (folder / "d.txt").rename(elsewhere / "d.txt")
+    (tmp_path / "sibling.txt").write_text("junk words")
+    for name, target in {"e": elsewhere, "f": elsewhere, "loop": folder, "up": tmp_path}.items():
+        (folder / name).symlink_to(target)
+    assert quick(folder).fingerprint == clean
+
+
+def test_compression_is_known_by_content(quick, clean, tmp_path):
+    for name, content in (("plain.gz", TEXT.encode()), ("t.gz", lzma.compress(TEXT.encode()))):
+        (tmp_path / name).write_bytes(content)
+        assert quick(tmp_path / name).fingerprint == clean
+
+
 def test_iterables_are_read_once(quick, clean):
     assert (
         quick(iter(LINES)).fingerprint == quick(line.split() for line in LINES).fingerprint == clean
@@ -134,20 +180,3 @@ def test_unsegmented_chinese(quick):
     trained = quick(data("corpora/zh.txt.xz"), min_count=5, epochs=5)
     assert sum(map(len, trained.words[:3000])) < 3 * 3000
     assert {"化学", "数学", "科学"} & {word for word, _ in trained.neighbors("物理学", 20)}
-
-
-@settings(max_examples=25)
-@given(st.lists(st.text("ab, \nÉ", max_size=60), min_size=1, max_size=8), st.integers(1, 3))
-def test_encoding_in_small_volumes_agrees_with_counting(tmp_path_factory, blocks, min_count):
-    blocks = [f"{block}\n" for block in [*blocks, "a a a"]]
-    lines = [tokenize(line, "words").split() for line in "".join(blocks).split("\n")]
-    counts = collections.Counter(token for line in lines for token in line)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(encoding, "VOLUME_CHUNKS", 3)
-        scratch = tmp_path_factory.getbasetemp()
-        text = encoding.encode(map(str.encode, blocks), "words", min_count, scratch, [])
-    kept = {word: count for word, count in counts.items() if count >= min_count}
-    assert dict(zip(text.words, text.counts.tolist(), strict=True)) == kept
-    decoded = " ".join("|" if token == BREAK else text.words[token] for token in text.tokens)
-    expected = filter(None, ([token for token in line if token in kept] for line in lines))
-    assert [line.split() for line in decoded.split("|")[:-1]] == list(expected)

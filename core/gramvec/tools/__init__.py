@@ -1,0 +1,1 @@
+"""Jobs on whole files: embedding one, and scoring a model on one."""

@@ -1,0 +1,77 @@
+"""The files that `embed` writes: NumPy's, JSON Lines, and PostgreSQL's COPY text."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+import orjson
+
+from ..arrays import Array
+from ..lines import utf8
+
+_COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
+
+
+class Embedded(NamedTuple):
+    """A batch of records' vectors."""
+
+    ids: Sequence[Any]
+    vectors: Array  # float32 [records, dim]; NaN for a text with no vector
+
+    @property
+    def missing(self) -> Array:
+        return np.isnan(self.vectors[:, 0])
+
+    def vectors_as_json(self, absent: bytes) -> Iterator[bytes]:
+        for vector, missing in zip(self.vectors, self.missing.tolist(), strict=True):
+            yield absent if missing else orjson.dumps(vector, option=orjson.OPT_SERIALIZE_NUMPY)
+
+    def ids_as_json(self) -> list[bytes]:
+        try:
+            return list(map(orjson.dumps, self.ids))
+        except TypeError:
+            return list(map(_any_id_as_json, self.ids))
+
+
+def _any_id_as_json(value: Any) -> bytes:
+    try:
+        return orjson.dumps(value, default=str)
+    except TypeError:  # orjson writes no integer of over 64 bits
+        return json.dumps(value, default=str).encode()
+
+
+def write_jsonl(file: BinaryIO, batches: Iterable[Embedded], fingerprint: str) -> None:
+    line = b'{"id":%b,"vector":%b,"fingerprint":"' + fingerprint.encode() + b'"}\n'
+    for batch in batches:
+        rows = zip(batch.ids_as_json(), batch.vectors_as_json(b"null"), strict=True)
+        file.write(b"".join([line % row for row in rows]))
+
+
+def write_pgvector(file: BinaryIO, batches: Iterable[Embedded]) -> None:
+    """For ``COPY table (id, embedding) FROM``."""
+    for batch in batches:
+        ids = [utf8(str(value).translate(_COPY_ESCAPES)) for value in batch.ids]
+        rows = zip(ids, batch.vectors_as_json(b"\\N"), strict=True)
+        file.write(b"".join([b"%b\t%b\n" % row for row in rows]))
+
+
+def write_npy(file: BinaryIO, ids: BinaryIO, batches: Iterable[Embedded], dim: int) -> None:
+    """`ids` gets each row's id as a line of JSON."""
+    rows = 0
+    file.write(_npy_header(rows, dim))
+    for batch in batches:
+        file.write(batch.vectors.data)
+        ids.write(b"\n".join(batch.ids_as_json()) + b"\n")
+        rows += len(batch.ids)
+    file.seek(0)
+    file.write(_npy_header(rows, dim))
+
+
+def _npy_header(rows: int, dim: int) -> bytes:
+    """NumPy pads it, so that its length does not change with the number of rows."""
+    buffer = io.BytesIO()
+    about = {"descr": "<f4", "fortran_order": False, "shape": (rows, dim)}
+    np.lib.format.write_array_header_1_0(buffer, about)
+    return buffer.getvalue()
