@@ -8,6 +8,7 @@ import numpy as np
 from .. import fitting, vocabulary
 from ..contents import Contents
 from ..errors import BadInput
+from ..files.compression import compressing
 from ..model import Model
 from ..output import PathLike, check_output, replacing
 from . import fasttext, word2vec
@@ -30,13 +31,17 @@ def export_model(
         raise BadInput("buckets is a positive number, for a fasttext export of a model without any")
     target, contents = check_output(output, [model.path]), Contents.of(model)
     report: dict[str, Any] = {"words": len(model), "known_words": "exact", "unseen_words": "exact"}
+    if format == "fasttext" and not about.ngrams:
+        # Its n-grams have no rows, so they must not count in the means that fastText takes.
+        contents.metadata = dataclasses.replace(about, minn=0, maxn=0, buckets=0)
+        report["unseen_words"] = "none: this model has no n-grams"
     if folds:
         buckets = about.buckets or buckets or min(MAX_BUCKETS, BUCKETS_PER_KEY * about.ngrams)
         source, contents = contents, _folded(contents, buckets)
         words = [word for word in vocabulary.invented(model.words, TRIALS, 0) if word not in model]
         cosine = fitting.mean_cosine(*(fitting.composed(words, c) for c in (source, contents)))
         report["unseen_words"] = {"buckets": buckets, "mean_cosine": cosine}
-    with replacing(target) as file:
+    with replacing(target) as raw, compressing(raw, target) as file:
         if format == "fasttext":
             fasttext.write(file, contents)
         else:

@@ -19,7 +19,8 @@ from .foreign import MAX_WORD_BYTES, Foreign, Job
 _HEADER = re.compile(rb"\s*(-?\d{1,30})[ \t]+(-?\d{1,30})[ \t]*(?:\r\n|\n|\r)")
 _FLORET = re.compile(rb"(\d+ ){6}\S+ \S*\D\s*\n")
 _NUMBER = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.I).fullmatch
-_BLOCK = 1 << 22  # bytes; no line may be longer
+_NUMBER_IN_A_NAME = re.compile(rb"\d+|[1-9]\d*\.\d").fullmatch  # "apollo 11", "web 2.0"
+_READ_BYTES = 1 << 22  # no line may be longer
 
 
 def read(job: Job) -> Foreign:
@@ -36,14 +37,22 @@ def read(job: Job) -> Foreign:
         dim = collections.Counter(len(row) - 1 for row in rows).most_common(1)[0][0]
         dim = claimed[1] if claimed and any(len(row) == claimed[1] + 1 for row in rows) else dim
         job.check_size(1, dim)
-        words, kind = _read_text(job, start, dim, 1 + bool(header)), "text"
+        dim_is_stated = claimed is not None and claimed[1] == dim
+        words, kind = _read_text(job, start, dim, 1 + bool(header), dim_is_stated), "text"
+        if not dim_is_stated and _is_bare_matrix(words):
+            raise job.refuse("it has numbers but no words. Each line must start with its word")
+        if _ends_inside_a_number(job):
+            raise job.refuse("it is truncated inside its last number")
     elif claimed:
         words, kind, dim = _read_binary(job, start, claimed[1]), "binary", claimed[1]
     else:
         raise job.refuse("it is not a fastText, word2vec or GloVe file (text must not be UTF-16)")
+    if claimed and claimed[0] > len(words):
+        raise job.refuse(
+            f"it is truncated: it holds {len(words):,} of the {claimed[0]:,} words of its header. "
+            "Download it again or, if it was cut on purpose, correct its first line"
+        )
     if claimed and claimed != (len(words), dim):
-        if claimed[0] > len(words) and kind == "text" and not job.data[-1:].isspace():
-            raise job.refuse(f"it is truncated after {len(words):,} of {claimed[0]:,} words")
         job.reporter.note(
             f"The header says {claimed[0]:,} words of {claimed[1]} dimensions, but the file holds "
             f"{len(words):,} of {dim}. Importing those"
@@ -52,28 +61,44 @@ def read(job: Job) -> Foreign:
     return Foreign(Metadata("whitespace", 0, 0, origin=origin), words, job.spilt(dim))
 
 
-def _blocks(job: Job, start: int) -> Iterator[list[bytes]]:
+def _is_bare_matrix(words: list[bytes]) -> bool:
+    """Whether the first column is a dimension. Distinct whole numbers name a graph's nodes."""
+    if not all(map(_NUMBER, words)):
+        return False
+    return not all(map(bytes.isdigit, words)) or len(set(words)) < len(words)
+
+
+def _ends_inside_a_number(job: Job) -> bool:
+    """Whether the last number has no line end, and fewer decimals than all those before it."""
+    tail = job.data[-200:]
+    *before, last = (len(cell.partition(b".")[2]) for cell in tail.split()[-9:] or [b""])
+    return not tail[-1:].isspace() and len(before) == 8 and last < min(before) == max(before)
+
+
+def _line_batches(job: Job, start: int) -> Iterator[list[bytes]]:
     data = job.data
     with job.reporter.task("Reading", len(data)) as advance:
         while start < len(data):
-            end = start + _BLOCK
+            end = start + _READ_BYTES
             if end < len(data):
                 end = (data.rfind(b"\n", start, end) + 1) or (data.rfind(b"\r", start, end) + 1)
             if not end:
-                raise job.refuse(f"a line is longer than {_BLOCK:,} bytes")
+                raise job.refuse(f"a line is longer than {_READ_BYTES:,} bytes")
             yield data[start:end].splitlines()
             advance(start := min(end, len(data)))
 
 
-def _read_text(job: Job, start: int, dim: int, first: int) -> list[bytes]:
+def _read_text(job: Job, start: int, dim: int, first: int, dim_is_stated: bool) -> list[bytes]:
     words: list[bytes] = []
-    for lines in _blocks(job, start):
+    for lines in _line_batches(job, start):
         pairs = [line.split(None, 1) for line in lines if line.strip()]
         try:
             vectors = _parse([pair[1] for pair in pairs], dim)
         except (ValueError, IndexError):
             pairs = [
-                _odd_row(job, n, line, dim) for n, line in enumerate(lines, first) if line.strip()
+                _odd_row(job, n, line, dim, dim_is_stated)
+                for n, line in enumerate(lines, first)
+                if line.strip()
             ]
             vectors = _parse([pair[1] for pair in pairs], dim)
         words += [pair[0] for pair in pairs]
@@ -87,14 +112,19 @@ def _parse(rows: list[bytes], dim: int) -> Array:
     return vectors.reshape(len(rows), dim)
 
 
-def _odd_row(job: Job, number: int, line: bytes, dim: int) -> list[bytes]:
+def _odd_row(job: Job, number: int, line: bytes, dim: int, dim_is_stated: bool) -> list[bytes]:
     """The word and the numbers of a line whose word may be blank or hold spaces."""
     cells = line.split()
     word, numbers = b" ".join(cells[:-dim]), cells[-dim:]
-    too_many = len(cells) > dim + 1 and all(map(_NUMBER, cells[1:-dim]))
+    extra = cells[1:-dim]
+    stands_out = all(map(bytes.isdigit, extra)) and all(b"." in cell for cell in numbers)
+    is_name = stands_out or (dim_is_stated and all(map(_NUMBER_IN_A_NAME, extra)))
+    too_many = bool(extra) and all(map(_NUMBER, extra)) and not is_name
     too_few = len(cells) < dim + (not line[:1].isspace())
     if too_many or too_few or not all(map(_NUMBER, numbers)):
-        raise job.refuse(f"line {number:,} is not a word and {dim} numbers")
+        is_last = job.data[-len(line) :] == line
+        cause = ", so the file is probably truncated" if is_last else ""
+        raise job.refuse(f"line {number:,} is not a word and {dim} numbers{cause}")
     return [word, b" ".join(numbers)]
 
 

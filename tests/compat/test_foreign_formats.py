@@ -10,6 +10,7 @@ import pytest
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import load_facebook_vectors
 from support import cli, data, refused, unit
+from xopen import xopen
 
 import gramvec
 from gramvec.compat import export_model, import_model
@@ -124,7 +125,7 @@ def test_other_kinds_are_named(tmp_path, name, says):
         ROWS,
         b"2 3\n" + ROWS,
         b"\xef\xbb\xbf2 3\r\n" + ROWS.replace(b"\n", b" \r\n"),
-        b"1000 300\n" + ROWS,
+        b"1 300\n" + ROWS,
         ROWS.replace(b" ", b"\t") + b"\n\n",
         ROWS.rstrip(),
         gzip.compress(ROWS),
@@ -136,6 +137,21 @@ def test_ways_of_saving_a_word_list(imported, content):
     model = imported(content)
     assert model.words == ["king", "queen"]
     assert np.array_equal(model.vectors(model.words), np.float32([[0.5, -1, 0.2], [1, 2, 3]]))
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"3 2\nroute 66 1 2\nweb 2.0 3 4\ntea 5 6\n", ["route 66", "web 2.0", "tea"]),
+        (b"cup 1.0 2.0\nboeing 747 3.0 4.0\ntea 5.0 6.0\n", ["cup", "boeing 747", "tea"]),
+        (b"7 1 2\n12 3 4\n0 5 6\n", ["7", "12", "0"]),
+    ],
+    ids=range(3),
+)
+def test_words_may_hold_numbers(imported, content, words):
+    model = imported(content)
+    assert model.words == words
+    assert model.vectors(words).tolist() == [[1, 2], [3, 4], [5, 6]]
 
 
 def test_no_row_is_dropped_or_merged(imported, capsys):
@@ -160,8 +176,15 @@ def test_no_row_is_dropped_or_merged(imported, capsys):
         (ROWS + b"jack 1 nan 3\n", "'jack' has NaN"),
         (b"3 3\n" + ROWS.rstrip(), "truncated"),
         (b"2 3\nking \0\0\0\0\0\0", "truncated"),
+        (b"3 3\n" + ROWS, "2 of the 3 words"),
+        (b"2 1\nking " + struct.pack("<f", 0.5), "1 of the 2 words"),
+        (ROWS * 2 + b"jack 1", "truncated"),
+        (b"king" + b" 0.125" * 12 + b"\nqueen" + b" 0.125" * 11 + b" 0.1", "truncated"),
+        (b"3 3\n" + ROWS + b"jack 0.5 1 2 3\n", "line 4"),
+        (b"0.5 1 2\n-0.25 3 4\n", "no words"),
+        (b"2 3\n1e-3 1 2\n2e-3 3 4\n", "no words"),
     ],
-    ids=range(9),
+    ids=range(16),
 )
 def test_bad_word_lists(imported, content, says):
     with pytest.raises(gramvec.BadInput, match=says):
@@ -215,9 +238,27 @@ def test_fasttext_and_gensim_load_a_bin(quick, corpus, fasttext, tmp_path, optio
         load_facebook_vectors(tmp_path / "m.bin").get_vector,
     ):
         assert_vectors(model, model.words, theirs)
-        if report["unseen_words"] == "exact":
+        if "maxn" in options or report["unseen_words"] == "exact":
             assert_vectors(model, model.words[:1] + unseen, theirs)
         else:
             ours = unit(model.vectors(unseen, oov="ngrams"))
             assert np.sum(ours * unit(np.array([*map(theirs, unseen)])), axis=1).mean() > 0.98
             assert report["unseen_words"]["mean_cosine"] > 0.95
+
+
+@pytest.mark.parametrize("name", ["m.vec.gz", "m.w2v.bz2", "m.bin.xz", "m.vec.zst"])
+def test_export_compresses_by_the_ending(quick, tmp_path, name):
+    model, packed = quick(["a few words make a small file"]), tmp_path / name
+    for path in (packed, packed.with_suffix("")):
+        assert cli("export", "-m", model.path, "-o", path).exit_code == 0
+    with xopen(packed, "rb") as file:
+        assert file.read() == packed.with_suffix("").read_bytes() != packed.read_bytes()
+
+
+@pytest.mark.parametrize("options", [{}, {"buckets": 50, "method": "svd"}], ids=str)
+def test_a_model_with_no_ngram_rows_exports_its_vectors(quick, corpus, fasttext, tmp_path, options):
+    cli("shrink", "-m", quick(corpus, **options).path, "--max-ngrams", 0, "-o", tmp_path / "bare")
+    model = gramvec.load(tmp_path / "bare")
+    report = export_model(model, tmp_path / "m.bin", "fasttext")
+    assert_vectors(model, model.words, fasttext.load_model(str(tmp_path / "m.bin")).get_word_vector)
+    assert report["unseen_words"].startswith("none")
