@@ -6,7 +6,6 @@ import gramvec
 from gramvec import indexing
 from gramvec.contents import Contents, write_model
 from gramvec.layout import Metadata
-from gramvec.tools.evaluate import evaluate
 from gramvec.variants import Variants
 
 

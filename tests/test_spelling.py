@@ -6,8 +6,8 @@ import pytest
 from support import data, topic_stems, topic_text
 
 import gramvec
-from gramvec.evaluation import evaluate
 from gramvec.shrinking import shrink
+from gramvec.tools.evaluate import evaluate
 
 DICTIONARY = Path("/usr/share/dict/american-english")
 MOST_REPLACED = 0.003

@@ -33,7 +33,7 @@ def read(tmp_path):
         "sun moon 6,5\ntea cup 7\ntax fog 0,25\n",
         "sun;moon;6,5;\ntea;cup;7;\ntax;fog;0,25;\n;;;\n",
         'sun,moon,"6,5"\n"tea","cup",7\ntax,fog,"0,25"\n',
-        "My set\n\n# note\nWord 1\tWord 2\tHuman (mean)\nsun\tmoon\t6.5\ntea\tcup\t7\ntax\tfog\t.25",
+        "Mine\n\n# note\nWord 1\tWord 2\tHuman (mean)\nsun\tmoon\t6.5\ntea\tcup\t7\ntax\tfog\t.25",
         ",w1,w2,sim\n0,sun,moon,6.5\n1,tea,cup,7\n2,tax,fog,0.25\n",
         "1,sun,moon,6.5\n2,tea,cup,7\n3,tax,fog,0.25\n",
         "6.5,sun,moon\n7,tea,cup\n0.25,tax,fog\n",
