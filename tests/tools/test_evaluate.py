@@ -71,9 +71,11 @@ def test_ways_of_saving_analogies(read, header):
         ("sun,moon,6,5\ntea,cup,6,0\n", "2 of numbers"),
         ("sun,6.5\ntea,7\n", "1 column"),
         ("sun,moon,high\ntea,cup,low\n", "3 column"),
+        ("sun,moon,6\ntea,cup,n/a\ntax,fog,1\n", "line 2: the score 'n/a'"),
+        ("man king boy 1, 2, 3,\nhe she his her\ngo went do did\n", "line 1 has 6 values"),
         ("# nothing\n", "nothing to score"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_file_of_no_clear_kind_is_refused(read, text, says):
     with pytest.raises(BadInput, match=says):

@@ -4,6 +4,7 @@ import collections
 import enum
 import math
 import re
+import reprlib
 from typing import NamedTuple
 
 from ..errors import BadInput
@@ -76,9 +77,13 @@ def read_set(file: InputFile) -> EvaluationSet:
         cells = row.cells + [""] * (width - len(row.cells))
         texts = [cells[at].replace("_", " ") for at in layout.texts]
         score = None if layout.score is None else _number(cells[layout.score])
-        too_wide = len(cells) > max(width, len(header))
-        if too_wide or not all(texts) or (layout.score is not None and score is None):
-            raise BadInput(f"{file}, line {row.line:,}: {_EXPECTED}")
+        place = f"{file}, line {row.line:,}"
+        if len(cells) > max(width, len(header)):
+            raise BadInput(f"{place} has {len(cells)} values, and most lines have {width}")
+        if not all(texts):
+            raise BadInput(f"{place} lacks one of its {len(texts)} words")
+        if layout.score is not None and score is None:
+            raise BadInput(f"{place}: the score {reprlib.repr(cells[layout.score])} is no number")
         items.append(Item(texts, score, row.section))
     return EvaluationSet(layout.kind, items)
 
@@ -149,7 +154,7 @@ def _is_header(cells: list[str]) -> bool:
 
 def _plain_name(cell: str) -> str:
     """A name in lower case, less its numbering and punctuation."""
-    return re.sub(r"[\W\d_]+", " ", cell.lower()).strip() if _number(cell) is None else cell
+    return re.sub(r"[\W\d_]+", " ", cell.lower()).strip() or cell
 
 
 def _named(names: list[str], pattern: str) -> list[int]:
