@@ -48,6 +48,8 @@ def read_columns(file: InputFile, wanted: Wanted) -> Iterator[Columns]:
 
 
 def _any_has(records: list[Record], field: str) -> bool:
+    if field in records[0]:
+        return True
     if "." not in field:  # one look at all their keys is enough
         return value_at(dict.fromkeys(set().union(*records)), field, _ABSENT) is not _ABSENT
     return any(value_at(record, field, _ABSENT) is not _ABSENT for record in records)
