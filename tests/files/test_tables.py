@@ -59,7 +59,7 @@ def test_empty_records_keep_their_place(read):
 
 
 def test_quote_marks_in_tsv(read):
-    texts = ['"Tall lamp', "rug", 'shelf 30"', '"Yes," he said', '"never closed', "end"]
+    texts = ['"Tall lamp', "rug", 'shelf 30"', '"Yes," he said', '"No."', '"never closed', "end"]
     rows = "".join(f"{n}\t{text}\n" for n, text in enumerate(texts))
     assert [text for _, text in read("t.tsv", "id\ttext\n" + rows)] == texts
     quoted = 'id\ttext\n1\t"two\nlines"\n2\t"a ""b"""\n'

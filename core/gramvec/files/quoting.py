@@ -110,7 +110,7 @@ class RowReader:
         lines = list(filter(None, self._lines[start : self._next]))
         is_record = [line.count("\t") + 1 == self._width for line in lines]
         if len(lines) == 1:
-            return len(row) == self._width or not is_record[0]
+            return not is_record[0] or (len(row) == self._width and not self._saw_stray_quote)
         if self._width == 1:  # any line is a record, so only the rest of the file can tell
             if self._saw_stray_quote:
                 return False
