@@ -12,17 +12,17 @@ from gramvec.contents import Contents
 from gramvec.progress import Reporter
 
 from . import subwords
-from .encoding import Encoded
-from .kernels.sampling import BREAK
+from .kernels.lines import BREAK
 from .options import Options
-from .resources import check_memory
+from .run.resources import check_memory
+from .text.numbering import NumberedText
 
 SMOOTHING = 0.75  # of the contexts' counts: it keeps rare contexts from dominating PPMI
 POWER = {"ppmi": 0.25, "counts": 1.0}  # of the singular values
 BLOCK_CELLS = 1 << 24
 
 
-def factorise(text: Encoded, options: Options, threads: int, reporter: Reporter) -> Contents:
+def factorise(text: NumberedText, options: Options, threads: int, reporter: Reporter) -> Contents:
     chosen = subwords.choose(text.words, text.counts, options)
     size, members = len(text.words), chosen.members
     # A group stands for this many equal rows. Without n-grams, each word is a row.
@@ -57,7 +57,7 @@ def factorise(text: Encoded, options: Options, threads: int, reporter: Reporter)
     )
 
 
-def _cooccurrences(text: Encoded, window: int, reporter: Reporter) -> sparse.csr_array:
+def _cooccurrences(text: NumberedText, window: int, reporter: Reporter) -> sparse.csr_array:
     """How often each word has each other within the window, on the same line."""
     size = len(text.words)
     counts = sparse.csr_array((size, size), dtype=np.float32)

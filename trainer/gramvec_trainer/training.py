@@ -1,24 +1,25 @@
-"""`train`: corpus → encoded text → rows → model file."""
+"""`train`: corpus → numbered text → rows → model file."""
 
 import time
 from typing import Any
 
-import loky
 import threadpoolctl
 
 import gramvec
 from gramvec.contents import Contents, write_model
+from gramvec.cpus import cpu_count
 from gramvec.files.read_options import ReadOptions
 from gramvec.options import split_options
 from gramvec.output import PathLike, check_output
 from gramvec.progress import Reporter
 
 from .corpus import Corpus, CorpusLike
-from .encoding import MAX_TOKEN_BYTES, encode
-from .growth import inherited
-from .learning import Base, Run, learn
+from .descent.fit import fit
+from .descent.growth import inherited
 from .options import Options, Running
-from .workspace import workspace
+from .run.job import Base, Job
+from .run.workspace import workspace
+from .text.numbering import MAX_TOKEN_BYTES, number_words
 
 
 def train(
@@ -39,12 +40,12 @@ def train(
     options = Options(**given)
     if options.freeze and not base:
         raise gramvec.BadInput("--freeze needs --from")
-    reporter, threads = Reporter(running.quiet), running.threads or loky.cpu_count()
+    reporter, threads = Reporter(running.quiet), running.threads or cpu_count()
     source = Corpus(corpus, reading, reporter)
     target = check_output(output, filter(None, [*source.files, from_model]))
 
     with workspace(target) as space, threadpoolctl.threadpool_limits(threads):
-        contents = _contents(source, Run(options, running, threads, space, reporter, base))
+        contents = _contents(source, Job(options, running, threads, space, reporter, base))
         write_model(target, contents, scratch=space.folder)
     model = gramvec.load(target)
     for name, value in model.metadata.origin.get("growth", {}).items():
@@ -53,12 +54,14 @@ def train(
     return model
 
 
-def _contents(source: Corpus, run: Run) -> Contents:
-    options, known = run.options, run.base.contents.words if run.base else []
-    text = encode(source.blocks(), options.tokenizer, options.min_count, run.space.folder, known)
-    run.reporter.note(f"{text.counts.sum():,} tokens of {len(text.words):,} words")
+def _contents(source: Corpus, job: Job) -> Contents:
+    options, known = job.options, job.base.contents.words if job.base else []
+    text = number_words(
+        source.blocks(), options.tokenizer, options.min_count, job.space.folder, known
+    )
+    job.reporter.note(f"{text.counts.sum():,} tokens of {len(text.words):,} words")
     if text.too_long:
-        run.reporter.note(f"Dropped {text.too_long:,} token(s) of over {MAX_TOKEN_BYTES} bytes")
+        job.reporter.note(f"Dropped {text.too_long:,} token(s) of over {MAX_TOKEN_BYTES} bytes")
     if len(text.tokens) == 2 * text.counts.sum():
         raise gramvec.BadInput(
             "no line has two words that reach --min-count, and words are learnt from those around "
@@ -67,5 +70,5 @@ def _contents(source: Corpus, run: Run) -> Contents:
     if options.method == "svd":
         from .svd import factorise  # SciPy is slow to import
 
-        return factorise(text, options, run.threads, run.reporter)
-    return learn(text, run)
+        return factorise(text, options, job.threads, job.reporter)
+    return fit(text, job)

@@ -10,9 +10,10 @@ from gramvec.arrays import Array
 from gramvec.kernels.jit import inline, kernel
 from gramvec.kernels.simd import stack
 
-from .ahead import ROOM, look_ahead
+from .lines import BREAK
+from .prefetching import ROOM, look_ahead
 from .row import add, axpy, load, store, zeros
-from .sampling import BREAK, Chunk, Sampler, add_negatives, window
+from .sampling import Chunk, Sampler, add_negatives, window
 from .update import Network, contrast, read, settles, step_at, write
 
 

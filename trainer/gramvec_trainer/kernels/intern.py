@@ -7,7 +7,7 @@ from gramvec.kernels.jit import inline, kernel
 from gramvec.kernels.keys import SEED, mix, starts_with
 from gramvec.kernels.simd import span
 
-from .sampling import BREAK, MAX_LINE
+from .lines import BREAK, MAX_LINE
 
 
 class Pieces(NamedTuple):

@@ -17,7 +17,7 @@ from gramvec.kernels.simd import F32, I32, data, emit_prefetch, multiply_add
 
 LINE = 16  # floats in a cache line
 HALF = LINE // 2
-BATCH = 4  # rows that `dots` and `trades` take at once
+BATCH = 4  # rows that `dots` and `step_rows` take at once
 
 Row = Any
 
@@ -188,7 +188,7 @@ def _narrow(builder: Any, vector: Any, lanes: int) -> Any:
 
 
 @intrinsic
-def trades(_: Any, matrix: Any, targets: Any, at: Any, hidden: Any, a: Any, b: Any) -> Any:
+def step_rows(_: Any, matrix: Any, targets: Any, at: Any, hidden: Any, a: Any, b: Any) -> Any:
     """With ``v = matrix[targets[t]]``, for BATCH places `t` from `at` on:
     ``hidden[1] += a[t] * v``, then ``v += b[t] * hidden[0]``."""
 

@@ -12,10 +12,9 @@ from gramvec.arrays import Array
 from gramvec.kernels.jit import inline, kernel
 from gramvec.kernels.simd import prefetch
 
+from .lines import BREAK
 from .row import BATCH
 
-BREAK = -1  # ends a line in encoded text
-MAX_LINE = 1000  # tokens; the encoder breaks longer lines
 SPAN = 64  # a span of the text owns the lines that start in it; spans are what is shuffled
 
 

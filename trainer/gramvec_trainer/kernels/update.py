@@ -20,7 +20,7 @@ import numpy as np
 from gramvec.arrays import Array
 from gramvec.kernels.jit import inline, kernel, macro
 
-from .row import BATCH, Row, add, axpy, dots, fetch, load, store, trades, zeros
+from .row import BATCH, Row, add, axpy, dots, fetch, load, step_rows, store, zeros
 from .sampling import Chunk, Sampler, draw
 
 _LIMIT, _STEPS = 8, 64
@@ -158,7 +158,7 @@ def contrast(
         moves[t] = scores[t] * network.context_rates[targets[t]]
     store(hidden, 1, zeros(rows))
     for t in range(0, count, BATCH):
-        trades(rows, targets, t, hidden, scores, moves)
+        step_rows(rows, targets, t, hidden, scores, moves)
         while fetched * 3 * count < (count + 2 * (t + BATCH)) * len(ahead):
             fetch(rows, ahead[fetched])
             fetched += 1

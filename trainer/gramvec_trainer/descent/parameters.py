@@ -4,18 +4,18 @@ import numpy as np
 
 from gramvec.arrays import Array, slices
 
-from .kernels.row import as_rows, new_matrix, padded
-from .kernels.update import WORD, Network, compose_all
+from ..kernels.row import as_rows, new_matrix, padded
+from ..kernels.update import WORD, Network, compose_all
+from ..run.resources import check_memory
+from ..subwords import Subwords
 from .rates import Rates
-from .resources import check_memory
-from .subwords import Subwords
 
 SETTLINGS = 100  # a lazy word settles at least this often in a run, or its mean would go stale
 LONGEST_INTERVAL = 16  # visits between settlings
 FIRST_LENGTH = 0.1  # of a context row; the other rows start at zero
 
 
-class Weights:
+class Parameters:
     """One matrix: context rows, the groups' rows, then two rows for each lazy word."""
 
     def __init__(

@@ -7,15 +7,17 @@ from hypothesis import strategies as st
 from support import DIM, fnv, ngrams_of
 
 from gramvec.kernels.jit import kernel
-from gramvec_trainer import network, subwords
+from gramvec_trainer import subwords
+from gramvec_trainer.descent.draw_tables import keep_chances, noise_table
+from gramvec_trainer.descent.parameters import Parameters
+from gramvec_trainer.descent.rates import Rates
 from gramvec_trainer.kernels import sampling, update
 from gramvec_trainer.kernels.cbow import cbow
+from gramvec_trainer.kernels.lines import BREAK
 from gramvec_trainer.kernels.row import as_rows, new_matrix, store
-from gramvec_trainer.kernels.sampling import BREAK, Chunk, Sampler, Spans
+from gramvec_trainer.kernels.sampling import Chunk, Sampler, Spans
 from gramvec_trainer.kernels.skipgram import skipgram
 from gramvec_trainer.options import Options
-from gramvec_trainer.rates import Rates
-from gramvec_trainer.sampler import keep_chances, noise_table
 
 WORDS = ["banana", "bandana", "king", "kingdom", "kin", "queen", "ring", "sing", "singing"]
 
@@ -27,7 +29,7 @@ class Setup:
         ones, rng = np.ones(len(WORDS)), np.random.default_rng(dim)
         self.chosen = chosen = subwords.choose(WORDS, ones, Options())
         rates = Rates(ones, ones, ones, np.ones(len(chosen.keys)))
-        self.weights = weights = network.Weights(chosen, rates, ones * visits, dim, 0)
+        self.weights = weights = Parameters(chosen, rates, ones * visits, dim, 0)
         self.z = {name: rng.normal(0, 0.5, dim) for name in [*WORDS, *chosen.keys.tolist()]}
         self.v = rng.normal(0, 0.5, (len(WORDS), dim))
         weights.contexts[:] = self.v

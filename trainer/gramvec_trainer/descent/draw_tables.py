@@ -6,9 +6,9 @@ import numpy as np
 
 from gramvec.arrays import Array
 
-from .kernels.row import BATCH
-from .kernels.sampling import Sampler
-from .options import Options
+from ..kernels.row import BATCH
+from ..kernels.sampling import Sampler
+from ..options import Options
 
 MIN_THRESHOLD = 100  # occurrences: subsampling a tiny corpus by shares would leave nothing of it
 DRAWN_SHARE = {"skipgram": 0.5, "cbow": 1.0}  # the pairs of a window share their negatives

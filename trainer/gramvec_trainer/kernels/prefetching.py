@@ -4,7 +4,8 @@ from gramvec.arrays import Array
 from gramvec.kernels.jit import inline
 from gramvec.kernels.simd import prefetch
 
-from .sampling import BREAK, Chunk, Sampler, pool_start
+from .lines import BREAK
+from .sampling import Chunk, Sampler, pool_start
 from .update import Network, settles
 
 MAX_MEMBERS = 64

@@ -11,10 +11,10 @@ from gramvec.contents import Contents
 from gramvec.errors import BadInput
 from gramvec.vocabulary import Keys, Ragged
 
-from .encoding import Encoded
-from .network import Weights
+from ..subwords import Subwords
+from ..text.numbering import NumberedText
+from .parameters import Parameters
 from .rates import Rates
-from .subwords import Subwords
 
 
 def inherited(base: Contents, given: dict[str, Any]) -> dict[str, Any]:
@@ -31,7 +31,9 @@ def inherited(base: Contents, given: dict[str, Any]) -> dict[str, Any]:
 
 
 class Growth:
-    def __init__(self, base: Contents, text: Encoded, subwords: Subwords, freeze: bool) -> None:
+    def __init__(
+        self, base: Contents, text: NumberedText, subwords: Subwords, freeze: bool
+    ) -> None:
         self._base, self._text, self._subwords, self._freeze = base, text, subwords, freeze
         places = {word: i for i, word in enumerate(base.words)}
         self._ids = np.array([places.get(word, -1) for word in text.words])
@@ -70,20 +72,20 @@ class Growth:
             totals += np.bincount(found.items, counts[part][found.owners()], len(keys))
         return totals
 
-    def start(self, weights: Weights) -> None:
+    def start(self, parameters: Parameters) -> None:
         """Give the old words their old vectors, and the old n-grams their old rows."""
         base, subwords, old = self._base, self._subwords, np.flatnonzero(self._old)
         sizes = np.bincount(subwords.groups, minlength=subwords.group_count)
         by_group = Ragged(self._rows[np.argsort(subwords.groups)], np.append(0, sizes.cumsum()))
-        weights.groups[:] = vocabulary.sums(vocabulary.float_rows(base.ngram_rows), by_group)
-        missing = base.vectors[self._ids[old]] - weights.vectors()[old]
-        weights.groups[old] += subwords.sizes[old, None] * missing
+        parameters.groups[:] = vocabulary.sums(vocabulary.float_rows(base.ngram_rows), by_group)
+        missing = base.vectors[self._ids[old]] - parameters.vectors()[old]
+        parameters.groups[old] += subwords.sizes[old, None] * missing
         if base.contexts is not None:
-            weights.contexts[old] = base.contexts[self._ids[old]]
-        weights.vectors()
-        self._first_groups = weights.groups.copy()
+            parameters.contexts[old] = base.contexts[self._ids[old]]
+        parameters.vectors()
+        self._first_groups = parameters.groups.copy()
 
-    def finish(self, weights: Weights) -> Contents:
+    def finish(self, parameters: Parameters) -> Contents:
         """Old words that the new text lacks keep their vectors."""
         base, text, old = self._base, self._text, self._old
         places = np.where(old, self._ids, len(base.words) + np.cumsum(~old) - 1)
@@ -101,7 +103,7 @@ class Growth:
             matrix[ranks[places[changed]]] = learnt[changed]
             return matrix
 
-        vectors = merged(base.vectors, weights.vectors(), ~old if self._freeze else ...)
+        vectors = merged(base.vectors, parameters.vectors(), ~old if self._freeze else ...)
         before = self._ids[old & base.vectors[self._ids].any(axis=1)]
         cosines = np.einsum("ij,ij->i", unit(base.vectors[before]), unit(vectors[ranks[before]]))
         growth = {"new_words": int((~old).sum()), "old_words_seen": len(before)}
@@ -115,14 +117,14 @@ class Growth:
             [words[i] for i in order.tolist()],
             counts[order],
             vectors,
-            *self._ngrams(weights),
-            merged(base.contexts, weights.contexts, ...),
+            *self._ngrams(parameters),
+            merged(base.contexts, parameters.contexts, ...),
         )
 
-    def _ngrams(self, weights: Weights) -> tuple[Keys | None, Array]:
+    def _ngrams(self, parameters: Parameters) -> tuple[Keys | None, Array]:
         base, subwords, known = self._base, self._subwords, self._rows >= 0
-        learnt = (weights.groups - self._first_groups)[subwords.groups]
-        learnt *= weights.shares[:, None]
+        learnt = (parameters.groups - self._first_groups)[subwords.groups]
+        learnt *= parameters.shares[:, None]
         learnt[known] += base.ngram_rows[self._rows[known]]
         if base.ngram_keys is None:
             rows = np.array(base.ngram_rows)

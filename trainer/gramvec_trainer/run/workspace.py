@@ -14,7 +14,7 @@ from gramvec.arrays import Array
 from gramvec.errors import BadInput, BadModel
 from gramvec.output import replacing
 
-from .descent import Position
+from ..descent.epochs import Position
 
 
 class Workspace:

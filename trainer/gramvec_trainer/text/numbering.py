@@ -20,9 +20,9 @@ from gramvec.errors import BadInput
 from gramvec.tokens import Tokenizer, tokenize
 from gramvec.vocabulary import Ragged
 
+from ..kernels.intern import expand
+from ..kernels.lines import BREAK
 from .interner import Interner
-from .kernels.intern import expand
-from .kernels.sampling import BREAK
 
 MAX_TOKEN_BYTES = 200
 VOLUME_CHUNKS = 1_500_000
@@ -31,7 +31,7 @@ MAX_SKETCH = 1 << 28
 _STEP = 1 << 20
 
 
-class Encoded(NamedTuple):
+class NumberedText(NamedTuple):
     words: list[str]  # most frequent first
     counts: Array
     mapping: mmap.mmap  # of a file without a name
@@ -62,9 +62,9 @@ class _Volume(NamedTuple):
     counts: Array
 
 
-def encode(
+def number_words(
     blocks: Iterable[bytes], tokenizer: Tokenizer, min_count: int, scratch: Path, known: list[str]
-) -> Encoded:
+) -> NumberedText:
     """`blocks` end at white space. The `known` words are kept however rare they are here."""
     with (
         tempfile.TemporaryFile(dir=scratch) as stream,
@@ -112,7 +112,7 @@ def encode(
             file.flush()
             mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     words = str(candidates.text.data, "utf-8").split("\n")
-    return Encoded([words[i] for i in order.tolist()], counts[order], mapping, too_long)
+    return NumberedText([words[i] for i in order.tolist()], counts[order], mapping, too_long)
 
 
 def _numbers(interner: Interner, text: bytes | Array) -> Array:

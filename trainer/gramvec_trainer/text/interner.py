@@ -4,7 +4,7 @@ import numpy as np
 
 from gramvec.arrays import Array, frozen
 
-from .kernels.intern import Pieces, intern
+from ..kernels.intern import Pieces, intern
 
 
 class Interner:

@@ -11,8 +11,8 @@ import numpy as np
 
 from gramvec.arrays import Array
 
-from .options import Method
-from .subwords import Subwords
+from ..options import Method
+from ..subwords import Subwords
 
 USUAL_VISITS = 5000  # over the whole run; a row with this many has a multiple of 1
 POWER = 0.3

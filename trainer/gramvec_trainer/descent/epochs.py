@@ -14,12 +14,13 @@ from gramvec.errors import BadInput
 from gramvec.kernels.jit import specialised
 from gramvec.progress import Advance
 
-from .kernels.cbow import cbow
-from .kernels.row import as_rows, new_matrix
-from .kernels.sampling import MAX_LINE, SPAN, Chunk, Sampler, Spans, gather
-from .kernels.skipgram import skipgram
-from .network import Weights
-from .options import Options
+from ..kernels.cbow import cbow
+from ..kernels.lines import MAX_LINE
+from ..kernels.row import as_rows, new_matrix
+from ..kernels.sampling import SPAN, Chunk, Sampler, Spans, gather
+from ..kernels.skipgram import skipgram
+from ..options import Options
+from .parameters import Parameters
 
 CHUNK_WORK = 3e8  # tokens × dim × window × negatives in a chunk: some tens of milliseconds
 THREAD_TOKENS = 200_000  # less than this for a thread, and threads only get in each other's way
@@ -42,11 +43,11 @@ class Position:
         return [round(total / max(1, samples), 4) for total, samples in self.losses.tolist()]
 
 
-class Descent:
+class Epochs:
     def __init__(
-        self, weights: Weights, sampler: Sampler, tokens: Array, keep: Array, options: Options
+        self, parameters: Parameters, sampler: Sampler, tokens: Array, keep: Array, options: Options
     ) -> None:
-        self._weights, self._sampler, self._options = weights, sampler, options
+        self._parameters, self._sampler, self._options = parameters, sampler, options
         self._tokens, self._keep = tokens, keep
         self._epoch_spans = -(-len(tokens) // SPAN)
         self.total = self._epoch_spans * options.epochs
@@ -56,7 +57,7 @@ class Descent:
         self._loss = self._untrained_loss
         example = Chunk(np.empty(0, np.int32), 0, 0.0, 0.0)
         kernel = cbow if options.method == "cbow" else skipgram
-        self._train = specialised(kernel, weights.network, sampler, example, self._scratch())
+        self._train = specialised(kernel, parameters.network, sampler, example, self._scratch())
 
     def _scratch(self) -> Array:
         dim = self._options.dim
@@ -105,7 +106,9 @@ class Descent:
             length = gather(self._tokens, self._spans(epoch, start, count), self._keep, seed, text)
             rates = (self._options.lr * (1 - at / self.total) for at in (first, first + count))
             chunk = Chunk(text[:length], seed, *rates)
-            self._record(epoch, *self._train(self._weights.network, self._sampler, chunk, scratch))
+            self._record(
+                epoch, *self._train(self._parameters.network, self._sampler, chunk, scratch)
+            )
 
     def _spans(self, epoch: int, start: int, count: int) -> Spans:
         """An epoch strides through the text by an irrational share of it, which mixes topics as a

@@ -1,0 +1,97 @@
+"""A run of gradient descent, from numbered text to a model's contents."""
+
+import dataclasses
+
+from gramvec.contents import Contents
+
+from .. import subwords
+from ..run.job import Job
+from ..run.resources import check_disk
+from ..text.numbering import NumberedText
+from . import rates
+from .draw_tables import keep_chances, new_sampler
+from .epochs import Diverged, Epochs
+from .growth import Growth
+from .parameters import Parameters
+from .whitening import whiten
+
+QUICK_CHECKPOINT = 256 << 20  # bytes that can be saved on Ctrl-C without keeping the user waiting
+
+
+def fit(text: NumberedText, job: Job) -> Contents:
+    options = job.options
+    keep = keep_chances(text.counts, options.sample)
+    visits = text.counts * keep * options.epochs
+    chosen = subwords.choose(text.words, visits, options)
+    row_rates = rates.choose(visits, chosen, options.method)
+    growth = Growth(job.base.contents, text, chosen, options.freeze) if job.base else None
+    row_rates = growth.rates(row_rates) if growth else row_rates
+    parameters = Parameters(chosen, row_rates, visits, options.dim, options.seed)
+    old_bytes = (
+        2 * job.base.contents.vectors.nbytes + job.base.contents.ngram_rows.nbytes
+        if job.base
+        else 0
+    )
+    check_disk(job.space.folder, 2 * parameters.matrix.nbytes + old_bytes)
+    if growth:
+        growth.start(parameters)
+
+    epochs = Epochs(parameters, new_sampler(text.counts, options), text.tokens, keep, options)
+    _descend(epochs, parameters, text, job)
+    losses = epochs.position.epoch_losses()
+    del epochs
+    text.release()
+
+    if growth:
+        contents = growth.finish(parameters)
+    else:
+        vectors, (keys, used) = parameters.vectors(), chosen.shared_rows()
+        rows = parameters.take_rows(chosen.groups[used], parameters.shares[used])
+        contents = Contents(
+            options.metadata(),
+            text.words,
+            text.counts,
+            vectors,
+            keys,
+            rows,
+            parameters.contexts,
+        )
+        whiten(contents)
+    origin = options.stored() | contents.metadata.origin | {"epoch_losses": losses}
+    origin |= {"from": job.base.fingerprint} if job.base else {}
+    contents.metadata = dataclasses.replace(contents.metadata, origin=origin)
+    return contents
+
+
+def _descend(epochs: Epochs, parameters: Parameters, text: NumberedText, job: Job) -> None:
+    space, note = job.space, job.reporter.note
+    base = job.base and job.base.fingerprint
+    identity = job.options.stored() | {"base model": base, "corpus": text.digest()}
+    if not space.checkpoint.exists():
+        if job.running.resume:
+            note("There is no checkpoint to resume from: starting from the beginning")
+    elif job.running.resume:
+        epochs.position = space.restore(identity, parameters.matrix)
+        note(f"Resuming at {epochs.position.spans / epochs.total:.0%}")
+    else:
+        note("Starting afresh. To go on with the interrupted run, stop this one and add --resume")
+    ours = job.running.resume or not space.checkpoint.exists()
+
+    def save() -> None:
+        nonlocal ours
+        space.save(identity, parameters.matrix, epochs.position)
+        ours = True
+
+    try:
+        with job.reporter.task("Training", epochs.total, epochs.position.spans) as advance:
+            epochs.run(job.threads, advance, job.running.checkpoint_seconds, save)
+    except (KeyboardInterrupt, SystemExit):
+        if ours and parameters.matrix.nbytes < QUICK_CHECKPOINT:
+            save()
+        if space.checkpoint.exists():
+            note(f"Add --resume to go on from the checkpoint in {space.folder}")
+        raise
+    except Diverged:
+        if ours:
+            space.checkpoint.unlink(missing_ok=True)
+        raise

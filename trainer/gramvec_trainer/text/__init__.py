@@ -1,0 +1,1 @@
+"""From the corpus's text to a vocabulary and a stream of word ids."""
