@@ -19,6 +19,7 @@ from ..kernels.lines import MAX_LINE
 from ..kernels.row import as_rows, new_matrix
 from ..kernels.sampling import SPAN, Chunk, Sampler, Spans, gather
 from ..kernels.skipgram import skipgram
+from ..kernels.update import Losses
 from ..options import Options
 from .parameters import Parameters
 
@@ -37,7 +38,7 @@ class Position:
     """All that a run needs, beside its rows, to go on."""
 
     spans: int  # handed out so far, over all epochs
-    losses: Array  # for each epoch, a sum of sampled losses and their number
+    losses: Array  # float64[epochs, 2]: a sum of sampled losses and their number
 
     def epoch_losses(self) -> list[float]:
         return [round(total / max(1, samples), 4) for total, samples in self.losses.tolist()]
@@ -106,9 +107,8 @@ class Epochs:
             length = gather(self._tokens, self._spans(epoch, start, count), self._keep, seed, text)
             rates = (self._options.lr * (1 - at / self.total) for at in (first, first + count))
             chunk = Chunk(text[:length], seed, *rates)
-            self._record(
-                epoch, *self._train(self._parameters.network, self._sampler, chunk, scratch)
-            )
+            losses = self._train(self._parameters.network, self._sampler, chunk, scratch)
+            self._record(epoch, losses)
 
     def _spans(self, epoch: int, start: int, count: int) -> Spans:
         """An epoch strides through the text by an irrational share of it, which mixes topics as a
@@ -120,11 +120,12 @@ class Epochs:
         offset = hash((self._options.seed, epoch, 0))
         return Spans((offset + start * stride) % total, stride, count)
 
-    def _record(self, epoch: int, losses: float, samples: int) -> None:
+    def _record(self, epoch: int, losses: Losses) -> None:
+        total, samples = losses
         with self._lock:
-            self.position.losses[epoch] += losses, samples
+            self.position.losses[epoch] += total, samples
             if samples:
-                self._loss += (losses / samples - self._loss) * samples / (samples + 2000)
+                self._loss += (total / samples - self._loss) * samples / (samples + 2000)
         if not self._loss < 2 * self._untrained_loss:
             raise Diverged(
                 f"training diverged in epoch {epoch + 1} (loss {self._loss:.3g}): "

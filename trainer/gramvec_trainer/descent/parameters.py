@@ -4,8 +4,8 @@ import numpy as np
 
 from gramvec.arrays import Array, slices
 
+from ..kernels.network import WORD, Network, compose_all
 from ..kernels.row import as_rows, new_matrix, padded
-from ..kernels.update import WORD, Network, compose_all
 from ..run.resources import check_memory
 from ..subwords import Subwords
 from .rates import Rates

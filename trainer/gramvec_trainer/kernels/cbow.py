@@ -11,10 +11,11 @@ from gramvec.kernels.jit import inline, kernel
 from gramvec.kernels.simd import stack
 
 from .lines import BREAK
+from .network import Network, read_mean, settles, write_gradient
 from .prefetching import ROOM, look_ahead
 from .row import add, axpy, load, store, zeros
-from .sampling import Chunk, Sampler, add_negatives, window
-from .update import Network, contrast, read, settles, step_at, write
+from .sampling import Chunk, Sampler, lr_at, window, with_negatives
+from .update import Losses, new_scratch, sample_loss, update
 
 
 @inline
@@ -26,19 +27,19 @@ def ring_size(window: int) -> int:
 
 
 @kernel
-def cbow(network: Network, sampler: Sampler, chunk: Chunk, hidden: Array) -> tuple[float, int]:
-    """As `skipgram`. After two rows, `hidden` holds the ring's means and its gradients."""
+def cbow(network: Network, sampler: Sampler, chunk: Chunk, hidden: Array) -> Losses:
+    """As `skipgram`, but `hidden` is row[2 + 2 * ring_size]: the ring's means and gradients too."""
     text, reach, mask = chunk.text, sampler.window, ring_size(sampler.window) - 1
     means, gradients = hidden[2:], hidden[3 + mask :]
-    targets, scratch = stack(1 + sampler.pool, np.uint32), stack(2 + 2 * sampler.pool, np.float32)
+    ids, scratch = stack(1 + sampler.pool, np.uint32), new_scratch(hidden, 1 + sampler.pool)
     ahead = stack(ROOM + sampler.fresh, np.uint32)
-    losses, samples = 0.0, 0
+    losses = Losses(0.0, 0)
     for centre in range(-reach, len(text) + reach + 1):
         leaving, entering = centre - reach - 1, centre + reach
         if leaving >= 0 and text[leaving] != BREAK:
-            write(network, text[leaving], load(gradients, leaving & mask))
+            write_gradient(network, text[leaving], load(gradients, leaving & mask))
         if entering < len(text) and text[entering] != BREAK:
-            mean = read(network, text[entering], settles(network, chunk, entering))
+            mean = read_mean(network, text[entering], settles(network, chunk, entering))
             store(means, entering & mask, mean)
             store(gradients, entering & mask, zeros(hidden))
         if not 0 <= centre < len(text) or text[centre] == BREAK:
@@ -46,17 +47,15 @@ def cbow(network: Network, sampler: Sampler, chunk: Chunk, hidden: Array) -> tup
         first, last = window(chunk, sampler, centre)
         if first == last:
             continue
-        targets[0] = text[centre]
-        chosen = targets[: add_negatives(chunk, sampler, centre, targets, 1)]
-        coming = ahead[: look_ahead(network, sampler, chunk, centre, reach + 2, ahead)]
+        ids[0] = text[centre]
+        targets = with_negatives(chunk, sampler, centre, ids, 1)
+        upcoming = ahead[: look_ahead(network, sampler, chunk, centre, reach + 2, ahead)]
 
         h = zeros(hidden)
         for i in range(first, last):
             h = axpy(1 / (last - first), load(means, i + (i >= centre) & mask), h)
-        store(hidden, 0, h)
-        step = step_at(chunk, sampler, centre, scratch)
-        gradient, loss = contrast(network, hidden, chosen, 1, step, coming)
-        losses, samples = losses + loss, samples + step.measured
+        g = update(network, h, targets, lr_at(chunk, centre), scratch, upcoming)
         for i in range(first, last):
-            add(gradients, i + (i >= centre) & mask, 1.0, gradient)
-    return losses, samples
+            add(gradients, i + (i >= centre) & mask, 1.0, g)
+        losses = sample_loss(losses, centre, targets, scratch.scores)
+    return losses

@@ -11,10 +11,24 @@ from .lines import BREAK, MAX_LINE
 
 
 class Pieces(NamedTuple):
-    slots: Array  # key << 32 | id + 1; a power of two of them, at most half in use
-    keys: Array
-    offsets: Array
-    text: Array  # a line feed after each piece
+    """Room for C byte strings."""
+
+    slots: Array  # int64[2 * C], a power of two: key << 32 | id + 1, or 0 when free
+    keys: Array  # int32[C]: each piece's hash
+    offsets: Array  # int64[C + 1], into `text`
+    text: Array  # uint8: a line feed after each piece
+
+
+class Interned(NamedTuple):
+    size: int  # pieces known now
+    bytes_read: int
+    ids_written: int
+
+
+class Expanded(NamedTuple):
+    chunks_read: int
+    tokens_written: int
+    in_line: int  # tokens so far in the line that is still open
 
 
 @inline
@@ -27,10 +41,10 @@ def _holds(pieces: Pieces, entry: int, key: int, piece: Array) -> bool:
 
 
 @kernel
-def intern(pieces: Pieces, size: int, text: Array, ids: Array) -> tuple[int, int, int]:
+def intern(pieces: Pieces, size: int, text: Array, ids: Array) -> Interned:
     """Write each piece's id, and BREAK for each line feed, until the text ends or `pieces` is full.
 
-    Returns the new size, the bytes read and the ids written.
+    `size` pieces are known so far. `text` is uint8[N], and `ids` int32[N + 1].
     """
     count = i = 0
     mask = len(pieces.slots) - 1
@@ -50,7 +64,7 @@ def intern(pieces: Pieces, size: int, text: Array, ids: Array) -> tuple[int, int
         if not pieces.slots[slot]:
             end = pieces.offsets[size]
             if size == len(pieces.keys) or end + len(piece) >= len(pieces.text):
-                return size, start, count
+                return Interned(size, start, count)
             for j in range(len(piece)):
                 pieces.text[end + j] = piece[j]
             pieces.text[end + len(piece)] = 10
@@ -59,15 +73,16 @@ def intern(pieces: Pieces, size: int, text: Array, ids: Array) -> tuple[int, int
             pieces.slots[slot] = key << 32 | size
         ids[count] = (pieces.slots[slot] & 0xFFFFFFFF) - 1
         count += 1
-    return size, i, count
+    return Interned(size, i, count)
 
 
 @kernel
-def expand(
-    chunks: Array, words: Array, starts: Array, in_line: int, out: Array
-) -> tuple[int, int, int]:
+def expand(chunks: Array, words: Array, starts: Array, in_line: int, out: Array) -> Expanded:
     """Replace each chunk by its words, until they end or `out` is full. No line is left empty or
-    longer than MAX_LINE. Returns the chunks read, the tokens written and the last line's length."""
+    longer than MAX_LINE.
+
+    Chunk i has ``words[starts[i]:starts[i + 1]]``. `starts` is int64, and the other arrays int32.
+    """
     count = 0
     for i in range(len(chunks)):
         if chunks[i] == BREAK:
@@ -76,11 +91,11 @@ def expand(
             continue
         start, end = starts[chunks[i]], starts[chunks[i] + 1]
         if count + 2 * (end - start) + 2 > len(out):
-            return i, count, in_line
+            return Expanded(i, count, in_line)
         for j in range(start, end):
             if in_line == MAX_LINE:
                 out[count] = BREAK
                 count, in_line = count + 1, 0
             out[count] = words[j]
             count, in_line = count + 1, in_line + 1
-    return len(chunks), count, in_line
+    return Expanded(len(chunks), count, in_line)

@@ -5,8 +5,9 @@ from gramvec.kernels.jit import inline
 from gramvec.kernels.simd import prefetch
 
 from .lines import BREAK
+from .network import Network, settles
+from .row import fetch
 from .sampling import Chunk, Sampler, pool_start
-from .update import Network, settles
 
 MAX_MEMBERS = 64
 ROOM = MAX_MEMBERS + 3  # with the sampler's `fresh`, the most rows that `look_ahead` lists
@@ -16,7 +17,8 @@ ROOM = MAX_MEMBERS + 3  # with the sampler's `fresh`, the most rows that `look_a
 def look_ahead(
     network: Network, sampler: Sampler, chunk: Chunk, centre: int, lead: int, ahead: Array
 ) -> int:
-    """List the rows of the word `lead` places on, and the context rows that are about to be new.
+    """List the rows of the word `lead` places on, and the context rows that are about to be new, in
+    `ahead`, uint32[ROOM + fresh]. Returns their number.
 
     The tables that lead to the rows of later words are fetched on the way.
     """
@@ -48,3 +50,15 @@ def look_ahead(
         ahead[count + 1 + i] = sampler.noise[start + i]
         prefetch(network.context_rates, sampler.noise[start + i])
     return count + 1 + sampler.fresh
+
+
+@inline
+def keep_pace(rows: Array, upcoming: Array, fetched: int, done: int, total: int) -> int:
+    """Fetch the share ``done / total`` of the `upcoming` rows, and return how many that is.
+
+    They go a few at a time, so that memory works while the arithmetic does.
+    """
+    while fetched * total < done * len(upcoming):
+        fetch(rows, upcoming[fetched])
+        fetched += 1
+    return fetched

@@ -188,13 +188,17 @@ def _narrow(builder: Any, vector: Any, lanes: int) -> Any:
 
 
 @intrinsic
-def step_rows(_: Any, matrix: Any, targets: Any, at: Any, hidden: Any, a: Any, b: Any) -> Any:
+def step_rows(
+    _: Any, matrix: Any, targets: Any, at: Any, hidden: Any, slopes: Any, moves: Any
+) -> Any:
     """With ``v = matrix[targets[t]]``, for BATCH places `t` from `at` on:
-    ``hidden[1] += a[t] * v``, then ``v += b[t] * hidden[0]``."""
+    ``hidden[1] += slopes[t] * v``, then ``v += moves[t] * hidden[0]``."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         rows = _batch(context, builder, signature, arguments)
-        firsts = (builder.gep(data(context, builder, a, x), [arguments[2]]) for x in arguments[4:])
+        firsts = (
+            builder.gep(data(context, builder, slopes, x), [arguments[2]]) for x in arguments[4:]
+        )
         takes, gives = (
             [builder.load(builder.gep(x, [I32(i)])) for i in range(BATCH)] for x in firsts
         )
@@ -207,4 +211,4 @@ def step_rows(_: Any, matrix: Any, targets: Any, at: Any, hidden: Any, a: Any, b
                 builder.store(multiply_add(builder, gives[i], h, v), rows[i][j], align=32)
             builder.store(g, gs[j], align=32)
 
-    return types.void(matrix, targets, types.intp, hidden, a, b), emit
+    return types.void(matrix, targets, types.intp, hidden, slopes, moves), emit

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gramvec.arrays import Array
-from gramvec.kernels.jit import inline, kernel
+from gramvec.kernels.jit import inline, kernel, macro
 from gramvec.kernels.simd import prefetch
 
 from .lines import BREAK
@@ -19,7 +19,7 @@ SPAN = 64  # a span of the text owns the lines that start in it; spans are what 
 
 
 class Sampler(NamedTuple):
-    noise: Array  # word ids in proportion to count ** power, shuffled
+    noise: Array  # uint32: word ids in proportion to count ** power, shuffled
     window: int
     negatives: int  # for each positive target
     drawn: float  # negatives really drawn for each positive target; they are weighted up
@@ -28,6 +28,8 @@ class Sampler(NamedTuple):
 
 
 class Spans(NamedTuple):
+    """So many spans, a stride apart, counted round the end of the text."""
+
     first: int
     stride: int
     number: int
@@ -36,10 +38,30 @@ class Spans(NamedTuple):
 class Chunk(NamedTuple):
     """A piece of one epoch, for one thread."""
 
-    text: Array
+    text: Array  # int32: subsampled lines of word ids, with a BREAK on each side of each
     seed: int
     first_lr: float
     last_lr: float
+
+
+class Window(NamedTuple):
+    """Places in a chunk's text. Both belong to the window."""
+
+    first: int
+    last: int
+
+
+class Targets(NamedTuple):
+    """The words whose context rows one step scores."""
+
+    ids: Array  # uint32, a multiple of BATCH of them: the positives, then the negatives
+    positives: int
+    weight: np.float32  # of each negative, so that they count as the number that was asked for
+
+
+@inline
+def lr_at(chunk: Chunk, place: int) -> np.float32:
+    return np.float32(chunk.first_lr + (chunk.last_lr - chunk.first_lr) * (place / len(chunk.text)))
 
 
 @inline
@@ -53,7 +75,10 @@ def draw(seed: int, place: int) -> int:
 
 @kernel
 def gather(tokens: Array, spans: Spans, keep: Array, seed: int, text: Array) -> int:
-    """Copy the spans' lines, subsampled, with a break on each side of each. Returns the length."""
+    """Copy the spans' lines from `tokens` to `text`, both int32, and return the length.
+
+    Each word stays with its chance in `keep`, float32[V].
+    """
     text[0], length = BREAK, 1
     span, total = spans.first, (len(tokens) + SPAN - 1) // SPAN
     for _ in range(spans.number):
@@ -74,15 +99,15 @@ def gather(tokens: Array, spans: Spans, keep: Array, seed: int, text: Array) -> 
 
 
 @inline
-def window(chunk: Chunk, sampler: Sampler, centre: int) -> tuple[int, int]:
-    """The first and last place of a window of random radius that stays inside its line."""
+def window(chunk: Chunk, sampler: Sampler, centre: int) -> Window:
+    """A window of random radius that stays inside its line."""
     radius = 1 + (draw(chunk.seed + 1, centre) * sampler.window >> 31)
     first = last = centre
     while first > centre - radius and chunk.text[first - 1] != BREAK:
         first -= 1
     while last < centre + radius and chunk.text[last + 1] != BREAK:
         last += 1
-    return first, last
+    return Window(first, last)
 
 
 @inline
@@ -92,17 +117,16 @@ def pool_start(chunk: Chunk, sampler: Sampler, centre: int) -> int:
     return np.uint32(draw(chunk.seed, -1) + centre * sampler.fresh) % np.uint32(room)  # type: ignore[return-value]
 
 
-@inline
-def add_negatives(
-    chunk: Chunk, sampler: Sampler, centre: int, targets: Array, positives: int
-) -> int:
-    """Put negatives after the positive targets, and count them all: a multiple of BATCH."""
-    count = (
-        max(int(positives * (1 + sampler.drawn) + BATCH / 2), positives + BATCH) // BATCH * BATCH
-    )
+@macro
+def with_negatives(
+    chunk: Chunk, sampler: Sampler, centre: int, ids: Array, positives: int
+) -> Targets:
+    """Draw negatives into `ids`, after the positives that it starts with."""
+    wanted = int(positives * (1 + sampler.drawn) + BATCH / 2)
+    count = max(wanted, positives + BATCH) // BATCH * BATCH
     negatives = count - positives
     start = pool_start(chunk, sampler, centre)
     start += draw(chunk.seed + 3, centre) * (sampler.pool - negatives + 1) >> 31
     for i in range(negatives):
-        targets[positives + i] = sampler.noise[np.uint64(start + i)]
-    return count
+        ids[positives + i] = sampler.noise[np.uint64(start + i)]
+    return Targets(ids[:count], positives, np.float32(sampler.negatives * positives / negatives))

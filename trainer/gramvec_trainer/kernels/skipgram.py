@@ -7,19 +7,19 @@ from gramvec.kernels.jit import kernel
 from gramvec.kernels.simd import stack
 
 from .lines import BREAK
+from .network import Network, read_mean, settles, write_gradient
 from .prefetching import ROOM, look_ahead
-from .row import store
-from .sampling import Chunk, Sampler, add_negatives, window
-from .update import Network, contrast, read, settles, step_at, write
+from .sampling import Chunk, Sampler, lr_at, window, with_negatives
+from .update import Losses, new_scratch, sample_loss, update
 
 
 @kernel
-def skipgram(network: Network, sampler: Sampler, chunk: Chunk, hidden: Array) -> tuple[float, int]:
-    """Train on a chunk. Returns a sum of sampled losses, and their number."""
+def skipgram(network: Network, sampler: Sampler, chunk: Chunk, hidden: Array) -> Losses:
+    """Train on a chunk. `hidden`, row[2], is this thread's own."""
     text, most = chunk.text, 2 * sampler.window + sampler.pool
-    targets, scratch = stack(most, np.uint32), stack(2 * most, np.float32)
+    ids, scratch = stack(most, np.uint32), new_scratch(hidden, most)
     ahead = stack(ROOM + sampler.fresh, np.uint32)
-    losses, samples = 0.0, 0
+    losses = Losses(0.0, 0)
     for centre in range(len(text)):
         if text[centre] == BREAK:
             continue
@@ -28,13 +28,12 @@ def skipgram(network: Network, sampler: Sampler, chunk: Chunk, hidden: Array) ->
         if not positives:
             continue
         for i in range(positives):
-            targets[i] = text[first + i + (first + i >= centre)]
-        chosen = targets[: add_negatives(chunk, sampler, centre, targets, positives)]
-        coming = ahead[: look_ahead(network, sampler, chunk, centre, 2, ahead)]
+            ids[i] = text[first + i + (first + i >= centre)]  # all but the centre
+        targets = with_negatives(chunk, sampler, centre, ids, positives)
+        upcoming = ahead[: look_ahead(network, sampler, chunk, centre, 2, ahead)]
 
-        store(hidden, 0, read(network, text[centre], settles(network, chunk, centre)))
-        step = step_at(chunk, sampler, centre, scratch)
-        gradient, loss = contrast(network, hidden, chosen, positives, step, coming)
-        losses, samples = losses + loss, samples + step.measured
-        write(network, text[centre], gradient)
-    return losses, samples
+        h = read_mean(network, text[centre], settles(network, chunk, centre))
+        g = update(network, h, targets, lr_at(chunk, centre), scratch, upcoming)
+        write_gradient(network, text[centre], g)
+        losses = sample_loss(losses, centre, targets, scratch.scores)
+    return losses

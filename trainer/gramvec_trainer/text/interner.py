@@ -39,8 +39,8 @@ class Interner:
         rest = frozen(np.frombuffer(text, np.uint8))
         ids, count = np.empty(len(rest) + 1, np.int32), 0
         while True:
-            self.size, read, written = intern(self._pieces, self.size, rest, ids[count:])
-            rest, count = rest[read:], count + written
+            done = intern(self._pieces, self.size, rest, ids[count:])
+            self.size, rest, count = done.size, rest[done.bytes_read :], count + done.ids_written
             if not len(rest):
                 return ids[:count]
             kept, capacity = self.text, len(self._pieces.keys)

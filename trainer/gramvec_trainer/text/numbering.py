@@ -33,7 +33,7 @@ _STEP = 1 << 20
 
 class NumberedText(NamedTuple):
     words: list[str]  # most frequent first
-    counts: Array
+    counts: Array  # int64[V]
     mapping: mmap.mmap  # of a file without a name
     too_long: int  # tokens that were dropped for their length
 
@@ -170,7 +170,7 @@ def _rewrite(stream: IO[bytes], length: int, words: Ragged, in_line: int, file: 
     for start in range(0, length, _STEP):
         chunks = np.frombuffer(stream.read(4 * min(_STEP, length - start)), np.int32)
         while len(chunks):
-            read, written, in_line = expand(chunks, words.items, words.starts, in_line, out)
-            file.write(out[:written].data)
-            chunks = chunks[read:]
+            done = expand(chunks, words.items, words.starts, in_line, out)
+            file.write(out[: done.tokens_written].data)
+            chunks, in_line = chunks[done.chunks_read :], done.in_line
     return in_line

@@ -1,0 +1,92 @@
+"""The rows that descent trains: reading a word's mean from them, and writing its gradient back.
+
+A gradient moves a word's mean by a known multiple of itself. So a frequent word is *lazy*: it keeps
+its mean in one row and steps that. Now and then it *settles*: it passes on to its rows how far the
+mean has moved, and composes the mean afresh.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gramvec.arrays import Array
+from gramvec.kernels.jit import inline, kernel
+
+from .row import Row, add, axpy, load, store, zeros
+from .sampling import Chunk, draw
+
+WORD = np.dtype(
+    [
+        ("start", "u4"),  # the word's rows are members[start:end]
+        ("end", "u4"),
+        ("share", "f4"),  # the mean is this times their sum
+        ("gain", "f4"),  # and moves by this times a gradient
+        ("settling", "u4"),  # for a lazy word, the chance of settling, out of 2**31
+    ],
+    align=True,
+)
+
+
+class Network(NamedTuple):
+    rows: Array  # row[V + groups + 2 * lazy]; a word's context row is at its id
+    context_rates: Array  # float32[V]
+    words: Array  # WORD[V]
+    members: Array  # uint32[M]: the rows of each word in turn
+    member_rates: Array  # float32[M]: what a word's gradient is multiplied by, for that row
+    lazy: int  # words with an id below this are lazy
+    means: int  # from this row on: each lazy word's mean, and that mean when it last settled
+
+
+@inline
+def compose(network: Network, word: int) -> Row:
+    """The mean of a word's rows."""
+    about, h = network.words[word], zeros(network.rows)
+    for i in range(about.start, about.end):
+        h = axpy(about.share, load(network.rows, network.members[i]), h)
+    return h
+
+
+@inline
+def spread(network: Network, word: int, gradient: Row) -> None:
+    """Give every row of a word the whole gradient, at that row's rate."""
+    for i in range(network.words[word].start, network.words[word].end):
+        add(network.rows, network.members[i], network.member_rates[i], gradient)
+
+
+@inline
+def settles(network: Network, chunk: Chunk, place: int) -> bool:
+    """Whether the word at this place touches its own rows."""
+    word = chunk.text[place]
+    return bool(word >= network.lazy or draw(chunk.seed + 2, place) < network.words[word].settling)
+
+
+@inline
+def read_mean(network: Network, word: int, settle: bool) -> Row:
+    rows, mean = network.rows, network.means + 2 * word
+    if word < network.lazy:
+        h = load(rows, mean)
+        if not settle:
+            return h
+        moved = axpy(-1.0, load(rows, mean + 1), h)
+        spread(network, word, axpy(1 / max(network.words[word].gain, 1e-9), moved, zeros(rows)))
+    h = compose(network, word)
+    if word < network.lazy:
+        store(rows, mean, h)
+        store(rows, mean + 1, h)
+    return h
+
+
+@inline
+def write_gradient(network: Network, word: int, gradient: Row) -> None:
+    if word < network.lazy:
+        add(network.rows, network.means + 2 * word, network.words[word].gain, gradient)
+    else:
+        spread(network, word, gradient)
+
+
+@kernel
+def compose_all(network: Network, vectors: Array) -> None:
+    """Settle every lazy word, then write every word's mean in `vectors`, row[V]."""
+    for i in range(network.lazy + len(vectors)):
+        word = i if i < network.lazy else i - network.lazy
+        store(vectors, word, read_mean(network, word, True))
