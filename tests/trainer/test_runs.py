@@ -16,11 +16,15 @@ import gramvec
 FLAGS = f"--dim {DIM} --epochs 150 --threads 1".split()
 
 
+def checkpoints(output):
+    return list(output.parent.glob(f".{output.name}.run/checkpoint*"))
+
+
 @contextlib.contextmanager
 def training(corpus, output):
     command = [*GRAMVEC, "train", corpus, "-o", output, *FLAGS, "--checkpoint-seconds", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        eventually((output.parent / f".{output.name}.run" / "checkpoint").exists)
+        eventually(lambda: checkpoints(output))
         yield process
         process.kill()
 
@@ -32,8 +36,10 @@ def unbroken(corpus, tmp_path_factory):
     return gramvec.load(path)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_resumed_run_ends_as_an_unbroken_one(corpus, tmp_path, unbroken, number):
+@pytest.mark.parametrize(
+    ("number", "flags"), [(signal.SIGINT, []), (signal.SIGTERM, ["--resume"]), (signal.SIGKILL, [])]
+)
+def test_a_resumed_run_ends_as_an_unbroken_one(corpus, tmp_path, unbroken, number, flags):
     (output := tmp_path / "model").write_bytes(b"earlier")
     with training(corpus, output) as process:
         process.send_signal(number)
@@ -41,7 +47,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(corpus, tmp_path, unbroken, numbe
     assert process.returncode != 0
     assert "Traceback" not in messages
     assert output.read_bytes() == b"earlier"
-    assert "Resuming at" in cli("train", corpus, "-o", output, *FLAGS, "--resume").stderr
+    assert "Resuming at" in cli("train", corpus, "-o", output, *FLAGS, *flags).stderr
     assert gramvec.load(output).fingerprint == unbroken.fingerprint
     assert list(tmp_path.iterdir()) == [output]
 
@@ -56,6 +62,36 @@ def test_resuming_refuses_changes_and_a_second_run_is_refused(corpus, tmp_path):
     refused("train", corpus, "-o", output, *FLAGS, "--resume", "--window", 2, says="window was 5")
     assert cli("train", corpus, "-o", output, *FLAGS, "--resume").exit_code == 0
     assert purity(gramvec.load(output)) > 0.9
+
+
+def test_other_commands_leave_a_checkpoint_whole(corpus, tmp_path, unbroken):
+    """They succeed, diverge, or keep no checkpoints of their own."""
+    with training(corpus, output := tmp_path / "model"):
+        pass
+    (checkpoint,) = checkpoints(output)
+    saved, other = checkpoint.read_bytes(), ["train", corpus, "-o", output, "--dim", DIM]
+    result = cli(*other, "--epochs", 100, "--checkpoint-seconds", 0)
+    assert result.exit_code == 0
+    assert "Keeping the checkpoint of another run (epochs was 150 and is now 100)" in result.stderr
+    refused(*other, "--lr", 50, says="diverged")
+    assert cli(*other, "--method", "svd").exit_code == 0
+    assert [path.read_bytes() for path in checkpoints(output)] == [saved]
+    assert "Resuming at" in cli("train", corpus, "-o", output, *FLAGS).stderr
+    assert gramvec.load(output).fingerprint == unbroken.fingerprint
+    assert list(tmp_path.iterdir()) == [output]
+
+
+@pytest.mark.parametrize("place", [0, -1], ids=["header", "rows"])
+def test_a_damaged_checkpoint_is_never_used(corpus, tmp_path, unbroken, place):
+    with training(corpus, output := tmp_path / "model"):
+        pass
+    (checkpoint,) = checkpoints(output)
+    content = bytearray(checkpoint.read_bytes())
+    content[place] ^= 0xFF
+    checkpoint.write_bytes(content)
+    refused("train", corpus, "-o", output, *FLAGS, "--resume", says="is damaged")
+    assert "is damaged: starting from" in cli("train", corpus, "-o", output, *FLAGS).stderr
+    assert gramvec.load(output).fingerprint == unbroken.fingerprint
 
 
 def test_too_little_room_is_reported_before_training(quick, corpus, monkeypatch):

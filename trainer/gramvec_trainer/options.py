@@ -62,7 +62,7 @@ class Running:
     """How a run uses the machine."""
 
     threads: Annotated[int | None, "Default: the CPUs it may use.", Range(1, 1024)] = None
-    resume: Annotated[bool, "Go on from an interrupted run's checkpoint."] = False
+    resume: Annotated[bool, "Stop if a checkpoint is there but does not fit."] = False
     checkpoint_seconds: Annotated[float, "Time between checkpoints.", Range(0, 1e9)] = 30
     quiet: Annotated[bool, "Print no progress."] = False
 

@@ -1,6 +1,5 @@
 """Running a kernel over the text, on several threads, from any point of the schedule."""
 
-import dataclasses
 import math
 import threading
 import time
@@ -21,6 +20,7 @@ from ..kernels.sampling import SPAN, Chunk, Sampler, Spans, gather
 from ..kernels.skipgram import skipgram
 from ..kernels.update import Losses
 from ..options import Options
+from ..run.checkpoint import Position
 from .parameters import Parameters
 
 CHUNK_WORK = 3e8  # tokens × dim × window × negatives in a chunk: some tens of milliseconds
@@ -31,17 +31,6 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 class Diverged(BadInput):
     """The rows are past saving."""
-
-
-@dataclasses.dataclass
-class Position:
-    """All that a run needs, beside its rows, to go on."""
-
-    spans: int  # handed out so far, over all epochs
-    losses: Array  # float64[epochs, 2]: a sum of sampled losses and their number
-
-    def epoch_losses(self) -> list[float]:
-        return [round(total / max(1, samples), 4) for total, samples in self.losses.tolist()]
 
 
 class Epochs:

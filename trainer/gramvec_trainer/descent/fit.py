@@ -5,6 +5,7 @@ import dataclasses
 from gramvec.contents import Contents
 
 from .. import subwords
+from ..run.checkpoint import Checkpoint
 from ..run.job import Job
 from ..run.resources import check_disk
 from ..text.numbering import NumberedText
@@ -64,34 +65,27 @@ def fit(text: NumberedText, job: Job) -> Contents:
 
 
 def _descend(epochs: Epochs, parameters: Parameters, text: NumberedText, job: Job) -> None:
-    space, note = job.space, job.reporter.note
+    """Run the epochs, from this command's checkpoint if it has one."""
+    reporter, matrix = job.reporter, parameters.matrix
     base = job.base and job.base.fingerprint
     identity = job.options.stored() | {"base model": base, "corpus": text.digest()}
-    if not space.checkpoint.exists():
-        if job.running.resume:
-            note("There is no checkpoint to resume from: starting from the beginning")
-    elif job.running.resume:
-        epochs.position = space.restore(identity, parameters.matrix)
-        note(f"Resuming at {epochs.position.spans / epochs.total:.0%}")
-    else:
-        note("Starting afresh. To go on with the interrupted run, stop this one and add --resume")
-    ours = job.running.resume or not space.checkpoint.exists()
+    checkpoint = job.space.checkpoint = Checkpoint(job.space.folder, identity)
+    if position := checkpoint.restore(matrix, job.running.resume, reporter):
+        epochs.position = position
+        reporter.note(f"Resuming at {position.spans / epochs.total:.0%}")
 
     def save() -> None:
-        nonlocal ours
-        space.save(identity, parameters.matrix, epochs.position)
-        ours = True
+        checkpoint.save(matrix, epochs.position)
 
     try:
-        with job.reporter.task("Training", epochs.total, epochs.position.spans) as advance:
+        with reporter.task("Training", epochs.total, epochs.position.spans) as advance:
             epochs.run(job.threads, advance, job.running.checkpoint_seconds, save)
     except (KeyboardInterrupt, SystemExit):
-        if ours and parameters.matrix.nbytes < QUICK_CHECKPOINT:
+        if matrix.nbytes < QUICK_CHECKPOINT:
             save()
-        if space.checkpoint.exists():
-            note(f"Add --resume to go on from the checkpoint in {space.folder}")
+        if checkpoint.path.exists():
+            reporter.note(f"Repeat the command to go on from the checkpoint in {job.space.folder}")
         raise
     except Diverged:
-        if ours:
-            space.checkpoint.unlink(missing_ok=True)
+        checkpoint.remove()
         raise
