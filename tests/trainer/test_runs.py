@@ -5,13 +5,17 @@ import resource
 import shutil
 import signal
 import subprocess
+import threading
 import types
 
 import psutil
 import pytest
+import threadpoolctl
 from support import DIM, GRAMVEC, cli, eventually, purity, refused
 
 import gramvec
+from gramvec.cpus import cpu_count
+from gramvec_trainer.descent.epochs import Epochs
 
 FLAGS = f"--dim {DIM} --epochs 150 --threads 1".split()
 
@@ -92,6 +96,19 @@ def test_a_damaged_checkpoint_is_never_used(corpus, tmp_path, unbroken, place):
     refused("train", corpus, "-o", output, *FLAGS, "--resume", says="is damaged")
     assert "is damaged: starting from" in cli("train", corpus, "-o", output, *FLAGS).stderr
     assert gramvec.load(output).fingerprint == unbroken.fingerprint
+
+
+def test_descent_gets_every_thread_and_blas_only_the_cpus(quick, corpus, monkeypatch):
+    work, together, blas_threads = Epochs._work, threading.Barrier(16), set()
+
+    def watched(*arguments):
+        if together.wait(60) == 0:
+            blas_threads.update(pool["num_threads"] for pool in threadpoolctl.threadpool_info())
+        work(*arguments)
+
+    monkeypatch.setattr(Epochs, "_work", watched)
+    assert purity(quick(corpus, threads=16, epochs=60)) > 0.9
+    assert max(blas_threads) <= cpu_count()
 
 
 def test_too_little_room_is_reported_before_training(quick, corpus, monkeypatch):

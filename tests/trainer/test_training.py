@@ -26,7 +26,6 @@ def test_topics_are_learnt(model):
         {"maxn": 0},
         {"buckets": 50_000},
         {"max_ngrams": 500},
-        {"threads": 16, "epochs": 60},
         {"window": 1, "negatives": 1, "epochs": 15},
         {"window": 40, "negatives": 30},
     ],

@@ -44,7 +44,9 @@ def train(
     source = Corpus(corpus, reading, reporter)
     target = check_output(output, filter(None, [*source.files, from_model]))
 
-    with workspace(target) as space, threadpoolctl.threadpool_limits(threads):
+    # BLAS's threads spin as they wait for each other, so more of them than CPUs is ruinous.
+    blas_threads = min(threads, cpu_count())
+    with workspace(target) as space, threadpoolctl.threadpool_limits(blas_threads):
         contents = _contents(source, Job(options, running, threads, space, reporter, base))
         write_model(target, contents, scratch=space.folder)
     model = gramvec.load(target)
