@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 import gramvec
-from gramvec.alignment import align
 from gramvec.arrays import unit
 from gramvec.compat import export_model, import_model
 from gramvec.fitting import mean_cosine
 from gramvec.shrinking import shrink
+from gramvec.tools.alignment import align
 from gramvec.tools.evaluate import evaluate
 from gramvec_trainer import train
 

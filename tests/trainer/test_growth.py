@@ -1,6 +1,7 @@
 """`train --from` and `align`."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -9,16 +10,18 @@ from support import DIM, cli, purity, refused, topic_text, unit
 import gramvec
 from gramvec.compat import export_model, import_model
 from gramvec.shrinking import shrink
+from gramvec.tools import drift
+from gramvec_trainer.descent.movement import sampling_lines
 
 NEW_TEXT = (topic_text(2000, seed=5) + topic_text(100)).splitlines()
 
 
-@pytest.fixture(params=["own", "fasttext", "vec", "shrunk"])
+@pytest.fixture(params=["own", "fasttext", "vec", "int8", "float16"])
 def base(request, model, tmp_path):
     if request.param == "own":
         return model
-    if request.param == "shrunk":
-        shrink(model, tmp_path / "base")
+    if request.param in ("int8", "float16"):
+        shrink(model, tmp_path / "base", precision=request.param)
     else:
         export_model(model, tmp_path / "foreign", request.param)
         import_model(tmp_path / "foreign", tmp_path / "base", quiet=True)
@@ -41,6 +44,41 @@ def test_freezing_is_exact(quick, base):
     grown = quick(NEW_TEXT, from_model=base.path, epochs=5, freeze=True)
     assert np.array_equal(grown.vectors(base.words), base.vectors(base.words))
     assert purity(grown, seed=5) > 0.85
+    again = quick(NEW_TEXT[-300:] * 9, "again", from_model=grown.path, freeze=True)
+    for old, new in ((base, grown), (base, again), (grown, again)):
+        texts = list(map(" ".join, np.random.default_rng(0).choice(old.words, (300, 8))))
+        for pooling in ("weighted", "fasttext"):
+            before, after = (m.embed(texts, pooling=pooling, normalize=False) for m in (old, new))
+            assert np.array_equal(after, before)
+
+
+def cosines_of(old, new, texts):
+    cosines = np.sum(old.embed(texts) * new.embed(texts), axis=1)
+    return cosines[~np.isnan(cosines)]
+
+
+@pytest.mark.parametrize("flags", [[], ["--freeze"]])
+def test_the_run_says_how_far_its_own_lines_moved(model, tmp_path, flags):
+    lines, output = NEW_TEXT[-600:], tmp_path / "m"
+    text = "\n".join(lines)
+    said = cli("train", "-", "--from", model.path, "-o", output, *flags, input=text).stderr
+    known = [line for line in lines if all(word in model for word in line.split())]
+    for label, texts in (("Sampled lines of the new text", lines), ("only old words", known)):
+        cosines = cosines_of(model, gramvec.load(output), texts)
+        found = re.search(rf"{label}: (\d+);.* mean (\S+), least (\S+)", said).groups()
+        expected = [len(cosines), cosines.mean(), cosines.min()]
+        assert list(map(float, found)) == pytest.approx(expected, abs=1e-4)
+    content = output.read_bytes()
+    assert not any(line.encode() in content for line in lines)
+
+
+def test_the_sample_is_even_and_takes_whole_lines():
+    numbers = np.array(drift.TextSample(map(str, range(50_000))).texts, int)
+    np.testing.assert_allclose(np.bincount(numbers // 10_000), [200] * 5, rtol=0.2)
+    sample, long = drift.TextSample(), b"word " * 2000
+    blocks = [b"a b\nc ", b"d\n \n", long, long, b"\ne\n"]
+    assert list(sampling_lines(blocks, sample)) == blocks
+    assert sample.texts == ["a b", "c d", " ".join(["word"] * 1000), "e"]
 
 
 def test_the_base_fixes_its_options(model, corpus, tmp_path):
@@ -48,7 +86,6 @@ def test_the_base_fixes_its_options(model, corpus, tmp_path):
     refused(*flags, tmp_path / "m", "--dim", 50, says=f"has dim {DIM}")
     refused(*flags, tmp_path / "m", "--method", "svd", says="svd")
     refused(*flags, model.path, says="also an input")
-    assert "Mean cosine to old" in cli(*flags, tmp_path / "m").stderr
 
 
 def test_align(model, other_model, starter, tmp_path):
@@ -57,6 +94,9 @@ def test_align(model, other_model, starter, tmp_path):
     )
     report, aligned = json.loads(result.stdout), gramvec.load(tmp_path / "m")
     assert report["mean_cosine_before"] < 0.5 < 0.95 < report["mean_cosine_after"]
+    assert report["texts_from"] == "shared words drawn by frequency"
+    assert report["all_texts"]["count"] == 1000
+    assert report["all_texts"]["mean_cosine"] > 0.95
     words = [*model.words[:50], *(word + "ly" for word in model.words[:50])]
     old, new, moved = (unit(m.vectors(words, oov="ngrams")) for m in (model, other_model, aligned))
     np.testing.assert_allclose(moved @ moved.T, new @ new.T, atol=1e-5)
@@ -64,3 +104,18 @@ def test_align(model, other_model, starter, tmp_path):
     refused(
         "align", "-m", starter.path, "--to", model.path, "-o", tmp_path / "x", says="dimensions"
     )
+
+
+def test_align_says_how_far_given_texts_moved(model, other_model, tmp_path):
+    texts, path, output = NEW_TEXT[-200:], tmp_path / "texts.csv", tmp_path / "m"
+    path.write_text("\n".join(["title", *texts]))
+    command = ["align", "-m", other_model.path, "--to", model.path, "--field", "title", "-o"]
+    report = json.loads(cli(*command, output, "--texts", path, "--json").stdout)
+    cosines = cosines_of(model, gramvec.load(output), texts)
+    expected = {"count": len(cosines), "mean_cosine": cosines.mean(), "least_cosine": cosines.min()}
+    assert report["all_texts"] == pytest.approx(expected, abs=1e-4)
+    assert report["texts_from"] == "the texts given"
+    refused(*command, path, "--texts", path, says="also an input")
+    refused(*command, tmp_path / "x", says="--field needs --texts")
+    refused(*command, tmp_path / "x", "--texts", tmp_path / "absent.csv", says="absent.csv")
+    assert not (tmp_path / "x").exists()

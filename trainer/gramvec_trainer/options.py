@@ -37,7 +37,7 @@ class Options:
     seed: Annotated[int, "With one thread, a seed gives one file.", Range(0, (1 << 63) - 1)] = 0
     tokenizer: Annotated[Tokenizer, "How text is cut into words."] = "words"
     weighting: Annotated[Weighting, "What svd factorises."] = "ppmi"
-    freeze: Annotated[bool, "With --from, keep the old words' vectors exactly."] = False
+    freeze: Annotated[bool, "With --from, keep old words, and texts of them, exactly."] = False
 
     def __post_init__(self) -> None:
         check_options(self)

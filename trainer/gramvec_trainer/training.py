@@ -1,6 +1,7 @@
 """`train`: corpus → numbered text → rows → model file."""
 
 import time
+from collections.abc import Iterable
 from typing import Any
 
 import threadpoolctl
@@ -12,10 +13,12 @@ from gramvec.files.read_options import ReadOptions
 from gramvec.options import split_options
 from gramvec.output import PathLike, check_output
 from gramvec.progress import Reporter
+from gramvec.tools.drift import TextSample
 
 from .corpus import Corpus, CorpusLike
 from .descent.fit import fit
 from .descent.growth import inherited
+from .descent.movement import report_movement, sampling_lines
 from .options import Options, Running
 from .run.job import Base, Job
 from .run.workspace import workspace
@@ -32,7 +35,7 @@ def train(
     """
     started = time.monotonic()
     reading = ReadOptions(**split_options(given, ReadOptions))
-    running, base = Running(**split_options(given, Running)), None
+    running, old, base = Running(**split_options(given, Running)), None, None
     if from_model is not None:
         old = gramvec.load(from_model)
         base = Base(Contents.of(old), old.fingerprint)
@@ -43,24 +46,25 @@ def train(
     reporter, threads = Reporter(running.quiet), running.threads or cpu_count()
     source = Corpus(corpus, reading, reporter)
     target = check_output(output, filter(None, [*source.files, from_model]))
+    blocks, sample = source.blocks(), TextSample()
+    if base and not running.quiet:
+        blocks = sampling_lines(blocks, sample)
 
     # BLAS's threads spin as they wait for each other, so more of them than CPUs is ruinous.
     blas_threads = min(threads, cpu_count())
     with workspace(target) as space, threadpoolctl.threadpool_limits(blas_threads):
-        contents = _contents(source, Job(options, running, threads, space, reporter, base))
+        contents = _contents(blocks, Job(options, running, threads, space, reporter, base))
         write_model(target, contents, scratch=space.folder)
     model = gramvec.load(target)
-    for name, value in model.metadata.origin.get("growth", {}).items():
-        reporter.note(f"{name.replace('_', ' ').capitalize()}: {value:,}")
+    if old is not None and not running.quiet:
+        report_movement(old, model, sample, reporter)
     reporter.note(f"Wrote {target} in {time.monotonic() - started:.1f} s")
     return model
 
 
-def _contents(source: Corpus, job: Job) -> Contents:
+def _contents(blocks: Iterable[bytes], job: Job) -> Contents:
     options, known = job.options, job.base.contents.words if job.base else []
-    text = number_words(
-        source.blocks(), options.tokenizer, options.min_count, job.space.folder, known
-    )
+    text = number_words(blocks, options.tokenizer, options.min_count, job.space.folder, known)
     job.reporter.note(f"{text.counts.sum():,} tokens of {len(text.words):,} words")
     if text.too_long:
         job.reporter.note(f"Dropped {text.too_long:,} token(s) of over {MAX_TOKEN_BYTES} bytes")

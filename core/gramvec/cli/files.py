@@ -105,16 +105,4 @@ def shrink(model: Path | None, output: Path, as_json: bool, **options: Any) -> N
     print_facts(shrinking.shrink(load(model), output, **given(options)), as_json)
 
 
-@click.command()
-@model_flag
-@click.option("--to", required=True, type=Path, metavar="MODEL", help="The older model.")
-@output_flag
-@json_flag
-def align(model: Path | None, to: Path, output: Path, as_json: bool) -> None:
-    """Rotate a retrained model into an older one's space."""
-    from .. import alignment
-
-    print_facts(alignment.align(load(model), load(to), output), as_json)
-
-
-COMMANDS = [embed, import_, export, shrink, align]
+COMMANDS = [embed, import_, export, shrink]

@@ -112,14 +112,20 @@ class Growth:
                 f"{name}_cosine_to_old": round(float(value), 4)  # type: ignore[misc]
                 for name, value in (("mean", cosines.mean()), ("least", cosines.min()))
             }
-        return Contents(
-            dataclasses.replace(base.metadata, origin={"growth": growth}),
+        tokens = int(counts.sum(dtype=np.float64))
+        grown = Contents(
+            dataclasses.replace(base.metadata, origin={"growth": growth}, tokens=tokens),
             [words[i] for i in order.tolist()],
             counts[order],
             vectors,
             *self._ngrams(parameters),
             merged(base.contexts, parameters.contexts, ...),
         )
+        if self._freeze:
+            # A word's weight in a text would otherwise follow the counts, which have changed.
+            grown.weights = grown.text_weights()
+            grown.weights[ranks[: len(base.words)]] = base.text_weights()
+        return grown
 
     def _ngrams(self, parameters: Parameters) -> tuple[Keys | None, Array]:
         base, subwords, known = self._base, self._subwords, self._rows >= 0
