@@ -115,6 +115,8 @@ def test_align_says_how_far_given_texts_moved(model, other_model, tmp_path):
     expected = {"count": len(cosines), "mean_cosine": cosines.mean(), "least_cosine": cosines.min()}
     assert report["all_texts"] == pytest.approx(expected, abs=1e-4)
     assert report["texts_from"] == "the texts given"
+    folder = cli(*command, output, "--texts", tmp_path, "--pattern", "*.csv", "--json")
+    assert json.loads(folder.stdout) == report
     refused(*command, path, "--texts", path, says="also an input")
     refused(*command, tmp_path / "x", says="--field needs --texts")
     refused(*command, tmp_path / "x", "--texts", tmp_path / "absent.csv", says="absent.csv")

@@ -9,6 +9,7 @@ from ..errors import BadInput
 from ..files.read_options import ReadOptions
 from ..model import load
 from ..output import check_output
+from ..progress import Reporter
 from .flags import flags, given, json_flag, model_flag, output_flag, print_facts
 
 
@@ -23,13 +24,15 @@ def align(
     model: Path | None, to: Path, output: Path, texts: Path | None, as_json: bool, **options: Any
 ) -> None:
     """Rotate a retrained model into an older one's space."""
+    from ..files.folders import list_files
     from ..files.tables import read_records
     from ..tools import alignment
 
     reading, lines = ReadOptions(**given(options)), None
     if texts:
-        check_output(output, [texts])
-        lines = (text for batch in read_records([texts], reading) for text in batch.texts)
+        paths = list_files([texts], reading, Reporter().note)
+        check_output(output, paths)
+        lines = (text for batch in read_records(paths, reading) for text in batch.texts)
     elif given(options):
         raise BadInput(f"--{next(iter(given(options))).replace('_', '-')} needs --texts")
     print_facts(alignment.align(load(model), load(to), output, lines), as_json)
