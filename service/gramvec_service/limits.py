@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pydantic
 
 from .errors import Refusal
@@ -10,6 +11,23 @@ from .settings import Settings
 _WORDS = ("word", "a", "b", "prefix", "words", "positive", "negative", "among", "exclude")
 LIMITS = dict.fromkeys(_WORDS, "max_word") | dict.fromkeys(("text", "texts", "input"), "max_text")
 LIMITS["k"] = "max_k"
+_MOST_LISTS = 4  # in one query: positive, negative, among and exclude
+_OTHER_VALUES = 10_000  # a vector's numbers, and the fields
+_BEFORE_A_VALUE = b",[{"
+
+
+def check_json(raw: bytes, settings: Settings, advice: str = "") -> None:
+    """Refuse more values than any query can have, before each becomes an object in memory."""
+    most = _MOST_LISTS * settings.max_batch + _OTHER_VALUES
+    if len(raw) <= most or sum(map(raw.count, _BEFORE_A_VALUE)) <= most:
+        return
+    unescaped = np.frombuffer(raw.replace(b"\\\\", b"").replace(b'\\"', b""), np.uint8)
+    in_string = np.logical_xor.accumulate(unescaped == ord('"'))
+    values = sum(np.count_nonzero((unescaped == mark) & ~in_string) for mark in _BEFORE_A_VALUE)
+    if values > most:
+        limit = settings.max_batch
+        message = f"the body has too many values: a list may have {limit:,} (--max-batch){advice}"
+        raise Refusal("invalid_request", message, limit=limit)
 
 
 def check(query: pydantic.BaseModel, settings: Settings) -> None:

@@ -24,6 +24,13 @@ class Formatter(logging.Formatter):
         return " ".join([time, record.levelname, f"[{record.process}]", message, *pairs])
 
 
+def request(method: str, route: str, status: int, seconds: float, asked: bytes | None) -> None:
+    facts = {"route": route, "status": status, "ms": round(1000 * seconds, 2)}
+    if asked is not None:
+        facts["query"] = asked[:1000].decode(errors="replace")
+    logging.getLogger("gramvec").info(method, extra={"facts": facts})
+
+
 def config(settings: Settings) -> dict[str, Any]:
     return {
         "version": 1,

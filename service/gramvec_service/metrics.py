@@ -1,23 +1,22 @@
 """Prometheus metrics, summed over workers.
 
-Each worker counts in a mapped file of its own, so a request takes no lock, and a dead worker's
-counts stay in the sums. Labels come from the routes and from fixed lists, never from a request.
+Each worker counts in its own row of shared memory, so a request takes no lock, and a replacement
+goes on from a dead worker's counts. Labels come from the routes and from fixed lists, never from a
+request.
 """
 
 import bisect
 import collections
-import os
-import secrets
+import ctypes
+import multiprocessing
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import numpy as np
 import prometheus_client
-import psutil
 from prometheus_client import core
 
 from gramvec import Lookup, Model
-from gramvec.output import replacing
+from gramvec.container import FINGERPRINT_DIGITS
 from gramvec.results import SOURCES
 
 OTHER = "other"
@@ -31,17 +30,33 @@ _FAILED, _SWITCHED, _STALE, _ROUTES = range(len(SOURCES), len(SOURCES) + 4)
 _STATUS = {status: i for i, status in enumerate(STATUSES)}
 _BUCKETS = len(STATUSES)
 _SECONDS = _BUCKETS + len(BOUNDS) + 1
+_MOST_ROUTES = 64  # the supervisor makes the rows without importing the routes
+_CELLS = _ROUTES + _MOST_ROUTES * (_SECONDS + 1)
+
+
+class Scoreboard:
+    """The workers' rows. The memory has no name, so nothing that cleans folders can take it."""
+
+    def __init__(self, workers: int) -> None:
+        self.cells = multiprocessing.RawArray(ctypes.c_double, workers * _CELLS)
+        self.fingerprints = [
+            multiprocessing.RawArray(ctypes.c_char, FINGERPRINT_DIGITS) for _ in range(workers)
+        ]
+
+    def vacate(self, row: int) -> None:
+        self.fingerprints[row].value = b""
 
 
 class Metrics:
-    def __init__(self, folder: Path, routes: Iterable[str]) -> None:
+    def __init__(self, scoreboard: Scoreboard, row: int, routes: Iterable[str]) -> None:
         self._routes = {
             route: _ROUTES + i * (_SECONDS + 1) for i, route in enumerate(sorted({*routes, OTHER}))
         }
-        self._path = folder / f"{os.getpid()}-{secrets.token_hex(4)}.counts"
-        with replacing(self._path) as file:
-            file.write(bytes(8 * (_ROUTES + len(self._routes) * (_SECONDS + 1))))
-        self._cells: memoryview[float] = np.memmap(self._path, np.float64).data  # type: ignore[assignment]
+        assert len(self._routes) <= _MOST_ROUTES
+        self._scoreboard, self._row = scoreboard, row
+        self._all_cells = np.ctypeslib.as_array(scoreboard.cells).reshape(-1, _CELLS)
+        self._cells: memoryview[float] = memoryview(scoreboard.cells).cast("B").cast("d")
+        self._cells = self._cells[row * _CELLS : (row + 1) * _CELLS]
 
     def request(self, route: str, status: int, seconds: float) -> None:
         cells, first = self._cells, self._routes[route]
@@ -53,6 +68,9 @@ class Metrics:
         if lookup:
             self._cells[_SOURCE[lookup.source]] += 1
 
+    def no_vector(self) -> None:
+        self._cells[_SOURCE["none"]] += 1
+
     def words(self, by_source: Iterable[int]) -> None:
         for i, count in enumerate(by_source):
             self._cells[i] += count
@@ -63,15 +81,13 @@ class Metrics:
 
     def serving(self, model: Model) -> None:
         self._cells[_STALE] = 0
-        with replacing(self._path.with_suffix(".model")) as file:
-            file.write(model.fingerprint.encode())
+        self._scoreboard.fingerprints[self._row].value = model.fingerprint.encode()
 
     def render(self) -> bytes:
         return prometheus_client.generate_latest(self)
 
     def collect(self) -> Iterator[core.Metric]:
-        cells = {path: np.fromfile(path) for path in self._path.parent.glob("*.counts")}
-        total = np.sum(list(cells.values()), axis=0)
+        total = self._all_cells.sum(axis=0)
         requests = core.CounterMetricFamily(
             "gramvec_requests", "Requests.", labels=["route", "status"]
         )
@@ -98,13 +114,12 @@ class Metrics:
         asked = total[: len(SOURCES)].sum()
         unseen = 1 - total[_SOURCE["vocabulary"]] / asked if asked else 0
         yield core.GaugeMetricFamily("gramvec_unseen_ratio", "Of words since the start.", unseen)
-        alive = [path for path in cells if psutil.pid_exists(int(path.name.split("-")[0]))]
-        stale = max(cells[path][_STALE] for path in alive)
+        served = [name.value.decode() for name in self._scoreboard.fingerprints]
+        stale = max(row[_STALE] for row, name in zip(self._all_cells, served, strict=True) if name)
         yield core.GaugeMetricFamily("gramvec_model_stale", "1 while the file is refused.", stale)
         models = core.GaugeMetricFamily(
             "gramvec_model_workers", "By model.", labels=["fingerprint"]
         )
-        names = (path.with_suffix(".model") for path in alive)
-        for name, count in collections.Counter(n.read_text() for n in names if n.exists()).items():
+        for name, count in collections.Counter(filter(None, served)).items():
             models.add_metric([name], count)
         yield models

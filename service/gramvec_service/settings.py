@@ -1,7 +1,7 @@
 """The settings of `gramvec serve`. Each is a flag and a GRAMVEC_* variable."""
 
 import dataclasses
-from pathlib import Path
+import re
 from typing import Annotated, Literal
 
 from gramvec.errors import BadInput
@@ -16,6 +16,7 @@ class Settings:
     host: Annotated[str, "The address to listen on."] = "127.0.0.1"
     port: Annotated[int, "The port to listen on.", Range(0, 65535)] = 8000
     workers: Annotated[int, "Processes. They share the model's memory.", Range(1, 1024)] = 1
+    root_path: Annotated[str, "The path under which a proxy offers it, such as /words."] = ""
     api_key: Annotated[str, "Require one of these Bearer keys, with commas between."] = ""
     cors_origins: Annotated[str, "Let pages of these origins call, with commas between."] = ""
     max_body: Annotated[int, "Bytes in a request.", _SIZE] = 4_000_000
@@ -25,7 +26,10 @@ class Settings:
     max_k: Annotated[int, "Neighbours of one query.", _SIZE] = 1000
     max_results: Annotated[int, "Neighbours in a batch: words times k.", _SIZE] = 100_000
     max_pending: Annotated[int, "Heavy requests that a worker holds before 503.", _SIZE] = 64
+    max_buffer: Annotated[int, "Bytes that a worker holds for clients before 503.", _SIZE] = 10**8
+    max_connections: Annotated[int, "Open in a worker. The idlest makes room.", _SIZE] = 2000
     timeout: Annotated[float, "Seconds for a client to send, or to read.", Range(0.1, 1e6)] = 30
+    keep_alive: Annotated[float, "Seconds that an idle connection stays.", Range(0.1, 1e6)] = 75
     drain: Annotated[int, "Seconds that requests get to finish after SIGTERM.", Range(0, 1e6)] = 20
     watch: Annotated[float, "Seconds between looks at the model's file.", Range(0.01, 1e9)] = 0.5
     snapshot: Annotated[bool, "Serve a checked copy, which `cp` cannot harm."] = True
@@ -38,18 +42,14 @@ class Settings:
         check_options(self)
         if self.api_key and not self.keys:
             raise BadInput("api_key is set, but holds no key")
+        if not all(key.isprintable() for key in self.keys):
+            raise BadInput("api_key holds a line break or a tab: put commas between keys")
+        object.__setattr__(self, "root_path", self.root_path.rstrip("/"))
+        if not re.fullmatch(r"(/[\w.~-]+)*", self.root_path, re.ASCII):
+            raise BadInput("root_path must be a plain path that starts with /, such as /words")
         if not self.host:
             raise BadInput("host must not be empty: use 0.0.0.0 to listen on every address")
 
     @property
     def keys(self) -> list[str]:
-        return self.api_key.replace(",", " ").split()
-
-
-@dataclasses.dataclass(frozen=True)
-class Deployment:
-    """What the supervisor hands each worker."""
-
-    settings: Settings
-    model: Path | None
-    scratch: Path  # shared by the workers, and removed when the service stops
+        return [key.strip() for key in self.api_key.split(",") if key.strip()]

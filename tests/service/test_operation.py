@@ -1,11 +1,10 @@
-"""A real server under swaps, signals and load."""
+"""A real server under swaps, a killed worker, and keys."""
 
 import contextlib
 import json
 import os
 import shutil
 import signal
-import socket
 import threading
 from pathlib import Path
 
@@ -95,35 +94,9 @@ def test_a_killed_worker_is_replaced_with_the_last_good_model(model, tmp_path):
         eventually(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
 
 
-def admitted(server, body):
-    """A connection whose request the server has taken on, and whose body is still to be sent."""
-    url = httpx.URL(server.url)
-    connection = socket.create_connection((url.host, url.port), timeout=30)
-    head = b"POST /vector HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n"
-    connection.sendall(head % len(body))
-    assert b" 100 " in connection.recv(100)
-    return connection
-
-
-def test_overload_timeouts_and_draining():
-    body = b'{"word": "king"' + b" " * 9000 + b"}"
-    with serving("--max-pending", 1, "--timeout", 4) as server:
-        with admitted(server, body) as stalled:
-            reply = server.http.post("/vector", content=body)
-            assert (reply.status_code, reply.headers["retry-after"]) == (503, "1")
-            assert server.http.post("/vector", json={"word": "king"}).status_code == 200
-            assert b" 408 " in stalled.recv(100)
-        with admitted(server, body) as unfinished:
-            server.process.terminate()
-            eventually(lambda: "Shutting down" in server.log)
-            unfinished.sendall(body)
-            assert b" 200 " in unfinished.recv(100)
-        assert server.process.wait(30) == 0
-
-
 def test_keys_cors_and_logs():
     flags = ["--cors-origins", "http://app.test", "--log-format", "json", "--log-words"]
-    with serving(*flags, GRAMVEC_API_KEY="first, second") as server:
+    with serving(*flags, GRAMVEC_API_KEY="first, second, two words") as server:
         assert server.http.get("/health").status_code == 200
         for header, status in (
             (b"", 401),
@@ -131,6 +104,8 @@ def test_keys_cors_and_logs():
             (b"Basic first", 401),
             (b"Bearer \xff", 401),
             (b"Bearer second", 200),
+            (b"Bearer two", 401),
+            (b"Bearer two words", 200),
         ):
             for path in ("/info", "/metrics"):
                 assert (

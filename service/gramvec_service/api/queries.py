@@ -1,6 +1,6 @@
 """What callers send. Each query also guesses its cost, so that heavy ones leave the event loop."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
@@ -10,6 +10,10 @@ from gramvec.neighbors import Filters
 from gramvec.options import options_of
 
 Word = Annotated[str, Field(min_length=1)]
+Words = Annotated[
+    list[Word], Field(fail_fast=True)
+]  # an error for each bad item would take a kilobyte
+Texts = Annotated[list[str], Field(fail_fast=True)]
 Encoding = Annotated[
     Literal["float", "base64"], Field(description="base64 is little-endian float32 bytes.")
 ]
@@ -21,6 +25,7 @@ def example(**fields: Any) -> ConfigDict:
 
 class Query(BaseModel):
     model_config = ConfigDict(extra="forbid")
+    advice_on_size: ClassVar[str] = ""  # ends the refusal of a body with too many values
 
     def microseconds(self, model: Model) -> float:
         return 0
@@ -42,7 +47,7 @@ class VectorQuery(Vectorising):
 
 class VectorsQuery(Vectorising):
     model_config = example(words=["king", "kingly"])
-    words: list[Word]
+    words: Words
 
     def microseconds(self, model: Model) -> float:
         return len(self.words) * model.dim / (20 if self.encoding_format == "float" else 100)
@@ -50,7 +55,7 @@ class VectorsQuery(Vectorising):
 
 class EmbedQuery(Composing):
     model_config = example(texts=["a whole text", "another"])
-    texts: list[str]
+    texts: Texts
     pooling: Pooling | None = Field(None, description="Default: the model's.")
     encoding_format: Encoding = "float"
 
@@ -71,7 +76,7 @@ def _filter_fields() -> dict[str, Any]:
     fields = {}
     for name, kind, _, default, text, limits in options_of(Filters):
         bounds: dict[str, Any] = {"ge": limits.low, "le": limits.high} if limits else {}
-        kind, default = (list[Word], ()) if kind is tuple else (kind, default)
+        kind, default = (Words, ()) if kind is tuple else (kind, default)
         fields[name] = (
             kind | None if default is None else kind,
             Field(default, description=text, **bounds),
@@ -104,16 +109,16 @@ class SearchQuery(Searching):
 
     model_config = example(positive=["king", "woman"], negative=["man"], k=5)
     word: Word | None = None
-    positive: list[Word] = []  # noqa: RUF012
-    negative: list[Word] = []  # noqa: RUF012
-    vector: list[float] | None = None
+    positive: Words = []  # noqa: RUF012
+    negative: Words = []  # noqa: RUF012
+    vector: Annotated[list[float], Field(fail_fast=True)] | None = None
     text: str | None = None
-    among: list[Word] | None = Field(None, description="Rank these instead of the vocabulary.")
+    among: Words | None = Field(None, description="Rank these instead of the vocabulary.")
 
 
 class BatchQuery(Searching):
     model_config = example(words=["king", "kingly"], k=5)
-    words: list[Word]
+    words: Words
 
     def microseconds(self, model: Model) -> float:
         return len(self.words) * (30 + super().microseconds(model))

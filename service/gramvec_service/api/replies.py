@@ -1,11 +1,11 @@
 """What the service answers. The routes build these shapes as plain dicts, which is faster."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from gramvec.layout import Oov, Pooling
-from gramvec.results import Source
+from gramvec.results import Lookup
 from gramvec.tokens import Tokenizer
 
 Vector = list[float] | str
@@ -15,20 +15,23 @@ class Reply(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
-class WordReply(Reply):
-    word: str
-    in_vocab: bool
-    source: Source
-    coverage: float = Field(description="The share of the word's n-grams that the model knows.")
-    corrected: str | None = Field(None, description="The word that spelling repair blended in.")
-    suggestion: str | None = Field(None, description="A far commoner near-twin of a known word.")
+def _lookup_fields() -> dict[str, Any]:
+    fields = {}
+    for name, hint in get_type_hints(Lookup, include_extras=True).items():
+        kind, text = get_args(hint) if get_origin(hint) is Annotated else (hint, None)
+        fields[name] = (kind, Field(Lookup._field_defaults.get(name, ...), description=text))
+    del fields["vector"]
+    return fields
 
 
-class VectorReply(WordReply):
+WordReply: Any = create_model("WordReply", __base__=Reply, **_lookup_fields())
+
+
+class VectorReply(WordReply):  # type: ignore[misc]
     vector: Vector
 
 
-class VectorResult(WordReply):
+class VectorResult(WordReply):  # type: ignore[misc]
     vector: Vector | None
 
 
@@ -54,7 +57,7 @@ class SearchReply(Reply):
     neighbors: list[Neighbor]
 
 
-class NeighborsReply(SearchReply, WordReply):
+class NeighborsReply(SearchReply, WordReply):  # type: ignore[misc]
     pass
 
 
@@ -72,7 +75,7 @@ class Piece(Reply):
     contribution: float = Field(description="Its part in the vector, before any spelling repair.")
 
 
-class ExplainReply(WordReply):
+class ExplainReply(WordReply):  # type: ignore[misc]
     ngrams: list[Piece]
 
 
@@ -102,6 +105,7 @@ class InfoReply(Reply):
 
 class Error(Reply):
     code: str
+    type: str = Field(description="The broad kind, by OpenAI's names.")
     message: str
     param: str | None = Field(None, description="The field at fault.")
     word: str | None = Field(None, description="The word that has no vector.")

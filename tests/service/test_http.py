@@ -9,7 +9,7 @@ import numpy as np
 import openai
 import pytest
 
-from gramvec_service import replies
+from gramvec_service.api import replies
 
 
 def post(server, path, **body):
@@ -122,6 +122,30 @@ def test_a_chunked_body_is_limited_too(server):
     assert server.http.post("/vector", content=iter([b" " * 500_000] * 9)).status_code == 413
 
 
+@pytest.mark.parametrize(
+    ("request_line", "body", "known", "unknown"),
+    [
+        ("POST /vector", {"word": "ЖЖЖ"}, 0, 1),
+        ("POST /embed", {"texts": ["the king", "ЖЖЖ"]}, 2, 1),
+        ("POST /v1/embeddings", {"input": "the king ЖЖЖ"}, 2, 1),
+        ("POST /neighbors", {"text": "the king ЖЖЖ"}, 2, 1),
+        ("POST /neighbors", {"positive": ["king", "woman"], "negative": ["man"]}, 3, 0),
+        ("POST /neighbors/batch", {"words": ["king", "ЖЖЖ"] * 100}, 100, 100),
+        ("GET /neighbors?word=ЖЖЖ", None, 0, 1),
+        ("GET /similarity?a=king&b=ЖЖЖ", None, 1, 1),
+        ("GET /explain?word=king", None, 1, 0),
+    ],
+)
+def test_every_route_counts_its_words(server, request_line, body, known, unknown):
+    def counts():
+        names = (f'gramvec_words_total{{source="{source}"}}' for source in ("vocabulary", "none"))
+        return np.array([server.metric(name) for name in names])
+
+    before = counts()
+    server.http.request(*request_line.split(), json=body)
+    assert (counts() - before).tolist() == [known, unknown]
+
+
 def test_pinning_the_model(server, starter):
     for pin, status in ((starter.fingerprint, 200), ("0" * 32, 412)):
         assert server.http.get("/info", headers={"X-Gramvec-Model": pin}).status_code == status
@@ -140,11 +164,12 @@ def test_the_schema_is_true_of_its_own_examples(server):
                 for p in operation["parameters"]
                 if p.get("required")
             }
+            url = path.format(**asked)
             body = None
             if method == "post":
                 name = operation["requestBody"]["content"]["application/json"]["schema"]["$ref"]
                 body = schema["components"]["schemas"][name.split("/")[-1]]["examples"][0]
-            reply = server.http.request(method, path, params=asked, json=body)
+            reply = server.http.request(method, url, params=asked, json=body)
             [(kind, content)] = operation["responses"]["200"]["content"].items()
             assert (reply.status_code, reply.headers["content-type"].split(";")[0]) == (200, kind)
             value = reply.json() if kind == "application/json" else reply.text
@@ -169,13 +194,17 @@ def test_the_openai_client(server, starter):
         )
         assert np.array_equal(np.float32(one.data[0].embedding), starter.embed(["car"])[0])
         assert [listed.id for listed in client.models.list()] == ["gramvec"]
+        for name in ("gramvec", "any/name"):
+            assert client.models.retrieve(name).id == "gramvec"
         for bad, says in (
             ({"input": [[1, 2]]}, "check_embedding_ctx_length"),
+            ({"input": [[1] * 60_000]}, "check_embedding_ctx_length"),
             ({"input": "a", "dimensions": 8}, "shrink"),
             ({"input": ["a", "ЖЖЖ"]}, "input 1"),
         ):
-            with pytest.raises(openai.UnprocessableEntityError, match=says):
+            with pytest.raises(openai.UnprocessableEntityError, match=says) as raised:
                 client.embeddings.create(model="any", **bad)
+            assert raised.value.type == "invalid_request_error"
 
 
 def test_the_defaults_give_nothing_away(server, starter):

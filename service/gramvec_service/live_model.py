@@ -8,7 +8,6 @@ from pathlib import Path
 from gramvec import GramvecError, Model
 
 from .metrics import Metrics
-from .settings import Deployment
 from .snapshots import Snapshots
 
 RETRY_SECONDS = 60  # a file that failed may have met a full disk
@@ -16,14 +15,14 @@ RETRY_SECONDS = 60  # a file that failed may have met a full disk
 log = logging.getLogger("gramvec")
 
 
-class Live:
+class LiveModel:
     """A request reads `model` once, so none mixes two."""
 
-    def __init__(self, deployment: Deployment, metrics: Metrics) -> None:
-        self._snapshots, self._metrics = Snapshots(deployment.model, deployment.settings), metrics
+    def __init__(self, snapshots: Snapshots, metrics: Metrics, watch_seconds: float) -> None:
+        self._snapshots, self._metrics = snapshots, metrics
         self._switch(self._snapshots.open_last_good())
-        if deployment.model:
-            watched = (deployment.model, deployment.settings.watch)
+        if snapshots.source:
+            watched = (snapshots.source, watch_seconds)
             threading.Thread(target=self._watch, args=watched, daemon=True).start()
 
     def _switch(self, model: Model) -> None:
@@ -36,7 +35,6 @@ class Live:
         retry = 0.0
         while True:
             time.sleep(seconds)
-            self._snapshots.keep()
             # A file that is still being written looks different each time.
             state = _state(path)
             if state == previous and (state != tried or 0 < retry < time.monotonic()):
@@ -45,11 +43,10 @@ class Live:
 
     def _reload(self) -> bool:
         try:
-            model = self._snapshots.open()
-            if model.fingerprint != self.model.fingerprint:
-                self._switch(model)
+            if self._snapshots.source_fingerprint() != self.model.fingerprint:
+                self._switch(self._snapshots.open())
                 self._metrics.reloaded(ok=True)
-                log.info("Switched to the model %s", model.fingerprint)
+                log.info("Switched to the model %s", self.model.fingerprint)
             self._metrics.serving(self.model)
         except Exception as error:  # whatever it is, the old model must go on serving
             self._metrics.reloaded(ok=False)

@@ -1,0 +1,23 @@
+"""What every route is given besides its query."""
+
+from typing import Annotated, NamedTuple
+
+from fastapi import Depends
+
+from gramvec import Model
+
+from ..metrics import Metrics
+from ..settings import Settings
+
+
+class Context(NamedTuple):
+    model: Model
+    metrics: Metrics
+    settings: Settings
+
+
+def given_by_gateway() -> None:
+    """Never called. As a dependency, it keeps the context out of the schema."""
+
+
+Call = Annotated[Context, Depends(given_by_gateway)]

@@ -1,0 +1,141 @@
+"""Finding a request's route, and calling its function.
+
+Most of the time that FastAPI spends on a request goes to its layers of middleware, to matching
+routes, to solving dependencies, and to checking and re-encoding the reply. Our routes all have the
+form ``function(call, query)``, so none of that is needed: their declarations give the OpenAPI
+schema, and this module parses the query with the same pydantic class and calls the function.
+"""
+
+import codecs
+import inspect
+import typing
+import urllib.parse
+from collections.abc import Iterable
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.routing import APIRoute, iter_route_contexts
+
+from gramvec import BadInput
+
+from .. import limits
+from ..api import serializing
+from ..api.context import Context, given_by_gateway
+from ..api.queries import Query
+from ..errors import Refusal
+from ..settings import Settings
+
+PAGES = ("/docs", "/openapi.json")  # FastAPI answers these itself
+MAX_PARAMETERS = 2000
+
+
+class Route:
+    """A declared route, ready to be called without FastAPI."""
+
+    def __init__(self, declared: Any) -> None:
+        _require_plain(declared)
+        self.path: str = declared.path_format
+        self.methods: set[str] = declared.methods
+        self.pattern = declared.path_regex
+        self.has_body = "POST" in self.methods
+        media = getattr(declared.response_class, "media_type", None)
+        self.content_type = (f"{media}; charset=utf-8" if media else "application/json").encode()
+        self._function = declared.endpoint
+        self._query: type[Query] | None = typing.get_type_hints(declared.endpoint).get("query")
+        fields = self._query.model_fields if self._query else {}
+        self._lists = {
+            name for name in fields if typing.get_origin(fields[name].annotation) is list
+        }
+
+    def parse(self, raw: bytes, settings: Settings) -> Query | None:
+        """`raw` is the body, whatever its Content-Type, or the query string."""
+        if not self._query:
+            return None
+        if self.has_body:
+            limits.check_json(raw, settings, self._query.advice_on_size)
+            query = self._query.model_validate_json(raw.removeprefix(codecs.BOM_UTF8), strict=True)
+        else:
+            query = self._query.model_validate(self._parameters(raw))
+        limits.check(query, settings)
+        return query
+
+    def _parameters(self, raw: bytes) -> dict[str, Any]:
+        try:
+            pairs = urllib.parse.parse_qsl(
+                raw.decode(), keep_blank_values=True, errors="strict", max_num_fields=MAX_PARAMETERS
+            )
+        except ValueError:
+            raise BadInput("the query string is not UTF-8, or has too many parameters") from None
+        found: dict[str, Any] = {}
+        for name, value in pairs:
+            if name in self._lists:
+                found.setdefault(name, []).append(value)
+            elif name in found:
+                raise BadInput(f"{name[:40]!r} is given more than once")
+            else:
+                found[name] = value
+        return found
+
+    def answer(self, context: Context, query: Query | None, path: str) -> Iterable[bytes]:
+        """The reply's body, in pieces that may be worked out only as they are taken."""
+        named = self.pattern.match(path).groupdict() if self.pattern.groups else {}
+        if query is not None:
+            named["query"] = query
+        reply = self._function(context, **named)
+        return [serializing.dumps(reply)] if type(reply) is dict else reply
+
+
+def _require_plain(declared: Any) -> None:
+    """Refuse a declaration that only FastAPI would honour, since it would be skipped unseen."""
+    dependencies = {dependency.call for dependency in declared.dependant.dependencies}
+    parameters = set(inspect.signature(declared.endpoint).parameters)
+    if (
+        dependencies != {given_by_gateway}
+        or parameters - {"call", "query", *declared.param_convertors}
+        or inspect.iscoroutinefunction(declared.endpoint)
+    ):
+        raise TypeError(
+            f"the route {declared.path} must be a plain function of `call`, `query` and its path's "
+            "parts, with no dependency: the gateway calls it without FastAPI"
+        )
+
+
+class Router:
+    def __init__(self, api: FastAPI) -> None:
+        self._routes = [
+            Route(declared)
+            for declared in iter_route_contexts(api.routes)
+            if isinstance(declared.original_route, APIRoute)
+        ]
+        self.paths = {route.path for route in self._routes}
+        self._fixed = {
+            (method, route.path): route
+            for route in self._routes
+            for method in route.methods
+            if not route.pattern.groups
+        }
+
+    def find(self, method: str, path: str) -> Route | None:
+        """None for one of FastAPI's own pages."""
+        method = "GET" if method == "HEAD" else method
+        if fixed := self._fixed.get((method, path)):
+            return fixed
+        allowed = ["GET"] if path in PAGES else []
+        if method in allowed:
+            return None
+        for route in self._routes:
+            if route.pattern.fullmatch(path):
+                if method in route.methods:
+                    return route
+                allowed += route.methods
+        if not allowed:
+            raise Refusal("not_found", "no such route: /docs lists them")
+        refusal = Refusal("method_not_allowed", f"this route takes {' or '.join(allowed)}")
+        refusal.headers.append((b"allow", ", ".join(allowed).encode()))
+        raise refusal
+
+    def label(self, path: str) -> str | None:
+        """The path as it was declared, which holds nothing that a user sent."""
+        if path in self.paths:
+            return path
+        return next((route.path for route in self._routes if route.pattern.fullmatch(path)), None)
