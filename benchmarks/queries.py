@@ -10,7 +10,7 @@ import threadpoolctl
 from usearch.index import Index
 
 import gramvec
-from gramvec.arrays import unit
+from gramvec.store.matrices import unit
 
 from . import peers
 from .data import WORK

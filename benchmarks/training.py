@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 import gramvec
-from gramvec.contents import Contents, write_model
-from gramvec.layout import Metadata
+from gramvec.store.metadata import Metadata
 from gramvec.tools.evaluate import evaluate
+from gramvec.writing.draft import Draft
+from gramvec.writing.writer import write_model
 
 from . import peers
 from .data import DATA, ROOT, WORK, corpus
@@ -58,9 +59,9 @@ def peer_quality(run, stem):
     asked = [word.lower().replace("_", " ") for line in lines for word in line.split("\t")[:2]]
     words = [word for word in dict.fromkeys(words + asked) if word != "</s>"]
     vectors, counts = np.array([vector(word) for word in words]), np.ones(len(words), int)
-    contents = Contents(Metadata("whitespace", 0, 0), words, counts, vectors, None, vectors[:0])
+    draft = Draft(Metadata("whitespace", 0, 0), words, counts, vectors, None, vectors[:0])
     with tempfile.TemporaryDirectory() as folder:
-        write_model(Path(folder, "peer"), contents)
+        write_model(Path(folder, "peer"), draft)
         return quality(gramvec.load(Path(folder, "peer")), run.corpus[:2])
 
 

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 import gramvec
-from gramvec.arrays import unit
 from gramvec.compat import export_model, import_model
-from gramvec.fitting import mean_cosine
-from gramvec.shrinking import shrink
+from gramvec.store.matrices import unit
 from gramvec.tools.alignment import align
 from gramvec.tools.evaluate import evaluate
+from gramvec.tools.shrinking import shrink
+from gramvec.writing.fitting import mean_cosine
 from gramvec_trainer import train
 
 from . import peers

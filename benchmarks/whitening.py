@@ -13,8 +13,9 @@ import numpy as np
 from scipy import stats
 
 import gramvec
-from gramvec.contents import Contents, write_model
 from gramvec.tools.evaluate import evaluate
+from gramvec.writing.draft import Draft
+from gramvec.writing.writer import write_model
 from gramvec_trainer import train
 from gramvec_trainer.descent import fit, whitening
 
@@ -36,9 +37,9 @@ def sentences(model, language):
 def models(name, method, work):
     with mock.patch.object(fit, "whiten"):
         plain = train(corpus(name), work / "plain", method=method, quiet=True)
-    contents = copy.deepcopy(Contents.of(plain))
-    whitening.whiten(contents)
-    write_model(work / "whitened", contents)
+    draft = copy.deepcopy(Draft.of(plain))
+    whitening.whiten(draft)
+    write_model(work / "whitened", draft)
     return {"plain": plain, "whitened": gramvec.load(work / "whitened")}
 
 

@@ -1,8 +1,8 @@
 """fastText-style subword embeddings from one memory-mapped file."""
 
 from .errors import BadInput, BadModel, GramvecError, NoVector
-from .model import Model, load
-from .results import Lookup, Neighbor, Neighbors
+from .query.model import Model, load
+from .query.results import Lookup, Neighbor, Neighbors
 
 __all__ = [
     "BadInput",

@@ -16,8 +16,8 @@ import prometheus_client
 from prometheus_client import core
 
 from gramvec import Lookup, Model
-from gramvec.container import FINGERPRINT_DIGITS
-from gramvec.results import SOURCES
+from gramvec.query.results import SOURCES
+from gramvec.store.container import FINGERPRINT_DIGITS
 
 OTHER = "other"
 STATUSES = (200, 400, 401, 404, 405, 408, 412, 413, 422, 500, 503, OTHER)

@@ -5,8 +5,8 @@ import re
 from typing import Annotated, Literal
 
 from gramvec.errors import BadInput
-from gramvec.lines import MAX_WORD
 from gramvec.options import Range, check_options
+from gramvec.text.query_text import MAX_WORD
 
 _SIZE = Range(1, 1 << 31)
 

@@ -14,8 +14,9 @@ from pathlib import Path
 import filelock
 
 import gramvec
-from gramvec import BadModel, Model, container
-from gramvec.output import cache_folder
+from gramvec import BadModel, Model
+from gramvec.files.output import cache_folder
+from gramvec.store import container
 
 from .settings import Settings
 

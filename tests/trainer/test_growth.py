@@ -9,8 +9,8 @@ from support import DIM, cli, purity, refused, topic_text, unit
 
 import gramvec
 from gramvec.compat import export_model, import_model
-from gramvec.shrinking import shrink
 from gramvec.tools import drift
+from gramvec.tools.shrinking import shrink
 from gramvec_trainer.descent.movement import sampling_lines
 
 NEW_TEXT = (topic_text(2000, seed=5) + topic_text(100)).splitlines()

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gramvec.tokens import tokenize
+from gramvec.text.tokens import tokenize
 from gramvec_trainer.kernels.lines import BREAK
 from gramvec_trainer.text import numbering
 

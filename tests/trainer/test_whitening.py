@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg
 from support import unit
 
-from gramvec.contents import Contents
+from gramvec.writing.draft import Draft
 from gramvec_trainer.descent.whitening import whiten
 from gramvec_trainer.options import Options
 
@@ -14,7 +14,7 @@ def test_whitening_follows_its_formula_and_keeps_the_scores():
     stretch = rng.normal(size=(8, 8)) * [9, 3, 1, 1, 1, 1, 1, 0]  # the last direction is empty
     vectors, rows, contexts = (rng.normal(size=(3, 500, 8)) @ stretch).astype(np.float32)
     words, counts = list(map(str, range(500))), 10_000 // np.arange(1, 501)
-    white = Contents(
+    white = Draft(
         Options().metadata(), words, counts, vectors.copy(), None, rows.copy(), contexts.copy()
     )
     whiten(white)

@@ -11,11 +11,11 @@ from typing import Any
 from gramvec.errors import BadInput
 from gramvec.files.folders import list_files
 from gramvec.files.input_file import InputFile
+from gramvec.files.output import PathLike
+from gramvec.files.progress import Reporter
 from gramvec.files.read_options import ReadOptions
 from gramvec.files.tables import is_table, read_texts
-from gramvec.lines import utf8
-from gramvec.output import PathLike
-from gramvec.progress import Reporter
+from gramvec.text.query_text import utf8
 
 CorpusLike = PathLike | Iterable[PathLike] | Iterable[str | Sequence[str]]
 

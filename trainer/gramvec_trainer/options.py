@@ -4,9 +4,9 @@ import dataclasses
 from typing import Annotated, Any, Literal
 
 from gramvec.errors import BadInput
-from gramvec.layout import MAX_NGRAM, Metadata, Oov
 from gramvec.options import Range, check_options
-from gramvec.tokens import Tokenizer
+from gramvec.store.metadata import MAX_NGRAM, Metadata, Oov
+from gramvec.text.tokens import Tokenizer
 
 Method = Literal["skipgram", "cbow", "svd"]
 Weighting = Literal["ppmi", "counts"]

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec import vocabulary
-from gramvec.arrays import Array
-from gramvec.vocabulary import Keys, Ragged
+from gramvec.store.matrices import Array
+from gramvec.store.ragged import Ragged
+from gramvec.writing import hashing
+from gramvec.writing.hashing import Keys
 
 from .options import Options
 
@@ -38,7 +39,7 @@ class Subwords(NamedTuple):
 def choose(words: list[str], weights: Array, options: Options) -> Subwords:
     """Keep the `max_ngrams` with most weight."""
     encoded = [word.encode() for word in words]
-    found = vocabulary.ngram_keys(encoded, options.metadata().cut)
+    found = hashing.ngram_keys(encoded, options.metadata().rule)
     pairs = np.sort(found.items << _OWNER_BITS | found.owners())
     keys, owners = pairs >> _OWNER_BITS, (pairs & (1 << _OWNER_BITS) - 1).astype(np.int32)
     firsts = np.flatnonzero(np.diff(keys, prepend=-1))

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
 
-from gramvec.arrays import Array, slices
-from gramvec.contents import Contents
-from gramvec.progress import Reporter
+from gramvec.files.progress import Reporter
+from gramvec.store.matrices import Array, slices
+from gramvec.writing.draft import Draft
 
 from . import subwords
 from .kernels.lines import BREAK
@@ -22,7 +22,7 @@ POWER = {"ppmi": 0.25, "counts": 1.0}  # of the singular values
 BLOCK_CELLS = 1 << 24
 
 
-def factorise(text: NumberedText, options: Options, threads: int, reporter: Reporter) -> Contents:
+def factorise(text: NumberedText, options: Options, threads: int, reporter: Reporter) -> Draft:
     chosen = subwords.choose(text.words, text.counts, options)
     size, members = len(text.words), chosen.members
     # A group stands for this many equal rows. Without n-grams, each word is a row.
@@ -52,7 +52,7 @@ def factorise(text: NumberedText, options: Options, threads: int, reporter: Repo
     weighted = has * copies.astype(np.float32)
     vectors = weighted @ rows / np.maximum(chosen.sizes - 1, 1).astype(np.float32)[:, None]
     keys, used = chosen.shared_rows()
-    return Contents(
+    return Draft(
         options.metadata(), text.words, text.counts, vectors, keys, rows[chosen.groups[used]]
     )
 

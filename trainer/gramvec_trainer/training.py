@@ -7,13 +7,14 @@ from typing import Any
 import threadpoolctl
 
 import gramvec
-from gramvec.contents import Contents, write_model
 from gramvec.cpus import cpu_count
+from gramvec.files.output import PathLike, check_output
+from gramvec.files.progress import Reporter
 from gramvec.files.read_options import ReadOptions
 from gramvec.options import split_options
-from gramvec.output import PathLike, check_output
-from gramvec.progress import Reporter
 from gramvec.tools.drift import TextSample
+from gramvec.writing.draft import Draft
+from gramvec.writing.writer import write_model
 
 from .corpus import Corpus, CorpusLike
 from .descent.fit import fit
@@ -38,8 +39,8 @@ def train(
     running, old, base = Running(**split_options(given, Running)), None, None
     if from_model is not None:
         old = gramvec.load(from_model)
-        base = Base(Contents.of(old), old.fingerprint)
-        given = inherited(base.contents, given)
+        base = Base(Draft.of(old), old.fingerprint)
+        given = inherited(base.draft, given)
     options = Options(**given)
     if options.freeze and not base:
         raise gramvec.BadInput("--freeze needs --from")
@@ -53,8 +54,8 @@ def train(
     # BLAS's threads spin as they wait for each other, so more of them than CPUs is ruinous.
     blas_threads = min(threads, cpu_count())
     with workspace(target) as space, threadpoolctl.threadpool_limits(blas_threads):
-        contents = _contents(blocks, Job(options, running, threads, space, reporter, base))
-        write_model(target, contents, scratch=space.folder)
+        draft = _draft(blocks, Job(options, running, threads, space, reporter, base))
+        write_model(target, draft, scratch=space.folder)
     model = gramvec.load(target)
     if old is not None and not running.quiet:
         report_movement(old, model, sample, reporter)
@@ -62,8 +63,8 @@ def train(
     return model
 
 
-def _contents(blocks: Iterable[bytes], job: Job) -> Contents:
-    options, known = job.options, job.base.contents.words if job.base else []
+def _draft(blocks: Iterable[bytes], job: Job) -> Draft:
+    options, known = job.options, job.base.draft.words if job.base else []
     text = number_words(blocks, options.tokenizer, options.min_count, job.space.folder, known)
     job.reporter.note(f"{text.counts.sum():,} tokens of {len(text.words):,} words")
     if text.too_long:

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from ..errors import BadInput
+from ..files.output import check_output
+from ..files.progress import Reporter
 from ..files.read_options import ReadOptions
-from ..model import load
-from ..output import check_output
-from ..progress import Reporter
+from ..query.model import load
 from .flags import flags, given, json_flag, model_flag, output_flag, print_facts
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ..model import load
+from ..query.model import load
 from .flags import encoding_flag, json_flag, model_flag, oov_flag, print_json
 
 

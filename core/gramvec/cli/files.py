@@ -9,10 +9,10 @@ import click
 from ..errors import BadInput
 from ..files.compression import plain_suffix
 from ..files.read_options import ReadOptions
-from ..layout import Pooling
-from ..model import load
 from ..options import split_options
-from ..shrink_options import Shrinking
+from ..query.model import load
+from ..store.metadata import Pooling
+from ..tools.shrink_options import Shrinking
 from .flags import (
     encoding_flag,
     flags,
@@ -100,7 +100,7 @@ def _size(text: str) -> int:
 @json_flag
 def shrink(model: Path | None, output: Path, as_json: bool, **options: Any) -> None:
     """Write a smaller copy of a model, and print what it loses."""
-    from .. import shrinking
+    from ..tools import shrinking
 
     print_facts(shrinking.shrink(load(model), output, **given(options)), as_json)
 

@@ -7,8 +7,8 @@ from typing import Any, TypeVar, get_args
 import click
 import orjson
 
-from ..layout import Oov
 from ..options import options_of
+from ..store.metadata import Oov
 
 F = TypeVar("F", bound=Callable[..., Any])
 

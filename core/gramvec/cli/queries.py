@@ -6,19 +6,11 @@ from typing import Any
 import click
 
 from ..errors import NoVector
-from ..layout import Oov
-from ..model import load
-from ..neighbors import Filters
-from ..results import Lookup
-from .flags import (
-    flags,
-    given,
-    json_flag,
-    model_flag,
-    oov_flag,
-    print_facts,
-    print_json,
-)
+from ..query.filters import Filters
+from ..query.model import load
+from ..query.results import Lookup
+from ..store.metadata import Oov
+from .flags import flags, given, json_flag, model_flag, oov_flag, print_facts, print_json
 
 
 def _mention_spelling(lookup: Lookup | None) -> None:

@@ -8,16 +8,18 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from .. import vocabulary
-from ..arrays import Array, Cut, Ngrams, slices
-from ..contents import Contents, members
-from ..layout import MAX_NGRAM, Metadata
+from ..store.arrays import NgramRule, Ngrams
+from ..store.matrices import Array, slices
+from ..store.metadata import MAX_NGRAM, Metadata
+from ..store.ragged import Ragged
+from ..store.rows import float_rows
+from ..writing import hashing
+from ..writing.draft import Draft, members
 from .foreign import MAX_WORD_BYTES, Foreign, Job
 
 MAGIC = struct.pack("<i", 793712314)
 METHODS = {1: "cbow", 2: "skipgram", 3: "supervised"}
 NEGATIVE_SAMPLING = 2
-CAUTION = -2.0  # every bucket has a row, so spelling repair takes every word for a well-known one
 
 _ARGUMENTS, _SIZES = struct.Struct("<12id"), struct.Struct("<3iq")
 _ENTRY, _SHAPE = struct.Struct("<qb"), struct.Struct("<2q")
@@ -112,19 +114,23 @@ def read(job: Job) -> Foreign:
     )
     if subwords and args.maxn > MAX_NGRAM:
         raise job.refuse(f"its n-grams have up to {args.maxn} characters; the limit is {MAX_NGRAM}")
-    cut = Cut(max(1, args.minn), args.maxn, args.buckets, True) if subwords else Cut(0, 0, 0, True)
-    rows = inputs[size : size + cut.buckets]
-    ngrams = Ngrams(vocabulary.ngram_table(None), vocabulary.float_rows(rows), cut)
+    rule = (
+        NgramRule(max(1, args.minn), args.maxn, args.buckets, True)
+        if subwords
+        else NgramRule(0, 0, 0, True)
+    )
+    rows = inputs[size : size + rule.buckets]
+    ngrams = Ngrams(hashing.ngram_table(None), float_rows(rows), rule)
     with job.reporter.task("Composing", size) as advance, np.errstate(all="ignore"):
         for part in slices(size, max(args.dim, 100)):
             found = members(words[part], ngrams)
-            sums = vocabulary.sums(ngrams.rows, found) + inputs[part]
+            sums = hashing.sums(ngrams.rows, found) + inputs[part]
             job.spill.write((sums / (found.lengths[:, None] + 1).astype(np.float32)).data)
             advance(part.stop)
     origin = {"imported": "fasttext", "method": METHODS[args.method]}
     resumable = not supervised and args.loss == NEGATIVE_SAMPLING and len(outputs) == size
     return Foreign(
-        Metadata("whitespace", *cut, pooling="fasttext", origin=origin, caution=CAUTION),
+        Metadata("whitespace", *rule, pooling="fasttext", origin=origin),
         words[:size],
         job.spilt(args.dim),
         np.clip(counts[:size], 1, 1 << 48),
@@ -133,30 +139,28 @@ def read(job: Job) -> Foreign:
     )
 
 
-def write(file: BinaryIO, contents: Contents) -> None:
-    """Version 12. The contents must have buckets, or no n-grams."""
-    about, (size, dim) = contents.metadata, contents.vectors.shape
-    words, ngrams = [word.encode() for word in contents.words], contents.ngrams()
+def write(file: BinaryIO, draft: Draft) -> None:
+    """Version 12. The draft must have buckets, or no n-grams."""
+    about, (size, dim) = draft.metadata, draft.vectors.shape
+    words, ngrams = [word.encode() for word in draft.words], draft.ngrams()
     method = 1 if about.origin.get("method") == "cbow" else 2
-    cut = (about.buckets, about.minn, about.maxn) if about.buckets else (0, 0, 0)
-    arguments = Arguments(dim, 5, 5, 1, 5, 1, NEGATIVE_SAMPLING, method, *cut, 100, 1e-4)
+    rule = (about.buckets, about.minn, about.maxn) if about.buckets else (0, 0, 0)
+    arguments = Arguments(dim, 5, 5, 1, 5, 1, NEGATIVE_SAMPLING, method, *rule, 100, 1e-4)
     file.write(MAGIC + struct.pack("<i", 12) + _ARGUMENTS.pack(*arguments))
     file.write(_SIZES.pack(size, size, 0, about.tokens) + struct.pack("<q", -1))
-    for word, count in zip(words, contents.counts.tolist(), strict=True):
+    for word, count in zip(words, draft.counts.tolist(), strict=True):
         file.write(word + b"\0" + _ENTRY.pack(count, 0))
 
     file.write(b"\0" + _SHAPE.pack(size + about.buckets, dim))
     for part in slices(size, dim):  # a word's own row is what its n-grams leave of its vector
         found = members(words[part], ngrams)
-        total = contents.vectors[part] * (found.lengths[:, None] + 1.0)
-        file.write((total - vocabulary.sums(ngrams.rows, found)).astype("<f4").data)
+        total = draft.vectors[part] * (found.lengths[:, None] + 1.0)
+        file.write((total - hashing.sums(ngrams.rows, found)).astype("<f4").data)
     for part in slices(about.buckets, dim):
-        rows = vocabulary.key_rows(np.arange(part.start, part.stop), ngrams)
-        file.write(
-            vocabulary.sums(ngrams.rows, vocabulary.Ragged(rows, np.arange(len(rows) + 1))).data
-        )
+        rows = hashing.key_rows(np.arange(part.start, part.stop), ngrams)
+        file.write(hashing.sums(ngrams.rows, Ragged(rows, np.arange(len(rows) + 1))).data)
 
     file.write(b"\0" + _SHAPE.pack(size, dim))
-    contexts = np.broadcast_to(0, (size, dim)) if contents.contexts is None else contents.contexts
+    contexts = np.broadcast_to(0, (size, dim)) if draft.contexts is None else draft.contexts
     for part in slices(size, dim):
         file.write(np.ascontiguousarray(contexts[part], "<f4").data)

@@ -6,10 +6,11 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
 from ..errors import BadInput
-from ..layout import MAX_DIM, Metadata
-from ..progress import Reporter
+from ..files.progress import Reporter
+from ..store.matrices import Array
+from ..store.metadata import Metadata
+from ..store.schema import MAX_DIM
 
 MAX_WORDS = 100_000_000
 MAX_WORD_BYTES = 1 << 16

@@ -13,14 +13,15 @@ from typing import Any
 
 import numpy as np
 
-from .. import fitting, vocabulary
-from ..arrays import slices
-from ..contents import Contents, write_model
 from ..errors import BadInput
 from ..files.input_file import STDIN, InputFile
+from ..files.output import PathLike, check_output
+from ..files.progress import Reporter
 from ..files.read_options import check_encoding
-from ..output import PathLike, check_output
-from ..progress import Reporter
+from ..store.matrices import slices
+from ..writing import fitting, hashing
+from ..writing.draft import Draft
+from ..writing.writer import write_model
 from . import fasttext, word2vec
 from .foreign import Foreign, Job
 
@@ -51,14 +52,14 @@ def import_model(
         if b'"format":"gramvec"' in head:
             raise job.refuse("it is a gramvec model already")
         foreign = (fasttext.read if fasttext.matches(head) else word2vec.read)(job)
-        contents, report = _cleaned(job, foreign, encoding)
+        draft, report = _cleaned(job, foreign, encoding)
         if fit_ngrams:
-            if contents.metadata.maxn:
+            if draft.metadata.maxn:
                 raise job.refuse("--fit-ngrams is for files without n-grams, and it has its own")
             job.reporter.note("Fitting n-grams")
-            report["held_out_cosine"] = _fit_ngrams(contents)
+            report["held_out_cosine"] = _fit_ngrams(draft)
         job.reporter.note("Indexing and writing")
-        write_model(target, contents)
+        write_model(target, draft)
     return {"format": foreign.metadata.origin["imported"], "dim": foreign.vectors.shape[1]} | report
 
 
@@ -81,7 +82,7 @@ def _unpacked(source: InputFile, scratch: Path) -> Iterator[mmap.mmap]:
         yield mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
-def _cleaned(job: Job, foreign: Foreign, encoding: str) -> tuple[Contents, dict[str, Any]]:
+def _cleaned(job: Job, foreign: Foreign, encoding: str) -> tuple[Draft, dict[str, Any]]:
     """Give every row a word of its own that can be asked for, and say which had to be renamed."""
     words, escaped, repeated = dict[str, None](), [], []
     copies: dict[str, int] = {}
@@ -115,21 +116,21 @@ def _cleaned(job: Job, foreign: Foreign, encoding: str) -> tuple[Contents, dict[
     if counts is None:  # Zipf's law: these files list the commonest words first
         counts = 5 * len(names) // np.arange(1, len(names) + 1)
     rows = vectors[:0] if foreign.ngram_rows is None else foreign.ngram_rows
-    contents = Contents(foreign.metadata, names, counts, vectors, None, rows, foreign.contexts)
+    draft = Draft(foreign.metadata, names, counts, vectors, None, rows, foreign.contexts)
     report = {"words": len(names), "escaped_words": len(escaped), "duplicate_words": len(repeated)}
-    return contents, report
+    return draft, report
 
 
-def _fit_ngrams(contents: Contents) -> float | None:
+def _fit_ngrams(draft: Draft) -> float | None:
     """Give a model n-gram rows. Returns their mean cosine on words that they were not fitted to."""
-    contents.metadata = dataclasses.replace(contents.metadata, minn=3, maxn=6)
-    words = contents.words[: fitting.MAX_WORDS]
-    vectors, held = contents.vectors[: len(words)], slice(HELD_OUT // 2, None, HELD_OUT)
+    draft.metadata = dataclasses.replace(draft.metadata, minn=3, maxn=6)
+    words = draft.words[: fitting.MAX_WORDS]
+    vectors, held = draft.vectors[: len(words)], slice(HELD_OUT // 2, None, HELD_OUT)
     fitted = np.delete(np.arange(len(words)), held)
-    found = vocabulary.ngram_keys([words[i].encode() for i in fitted], contents.metadata.cut)
+    found = hashing.ngram_keys([words[i].encode() for i in fitted], draft.metadata.rule)
     keys, counts = np.unique(found.items, return_counts=True)
     keys = keys[np.argsort(-counts, kind="stable")[:FITTED_NGRAMS]]
-    contents.ngram_keys = vocabulary.Keys(keys, np.arange(len(keys)))
-    contents.ngram_rows = rows = np.zeros((len(keys), vectors.shape[1]), np.float32)
-    fitting.fit([words[i] for i in fitted], vectors[fitted], contents.ngrams(), rows, ridge=0.02)
-    return fitting.mean_cosine(vectors[held], fitting.composed(words[held], contents))
+    draft.ngram_keys = hashing.Keys(keys, np.arange(len(keys)))
+    draft.ngram_rows = rows = np.zeros((len(keys), vectors.shape[1]), np.float32)
+    fitting.fit([words[i] for i in fitted], vectors[fitted], draft.ngrams(), rows, ridge=0.02)
+    return fitting.mean_cosine(vectors[held], fitting.composed(words[held], draft))

@@ -12,8 +12,9 @@ from typing import BinaryIO
 import numpy as np
 import orjson
 
-from ..arrays import Array, slices
-from ..layout import MAX_DIM, Metadata
+from ..store.matrices import Array, slices
+from ..store.metadata import Metadata
+from ..store.schema import MAX_DIM
 from .foreign import MAX_WORD_BYTES, Foreign, Job
 
 _HEADER = re.compile(rb"\s*(-?\d{1,30})[ \t]+(-?\d{1,30})[ \t]*(?:\r\n|\n|\r)")

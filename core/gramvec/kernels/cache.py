@@ -22,7 +22,7 @@ import llvmlite
 import numba
 import numpy as np
 
-from ..output import cache_folder, replacing
+from ..files.output import cache_folder, replacing
 
 MAX_IDLE_SECONDS = 30 * 24 * 3600
 MAX_BYTES = 256 << 20

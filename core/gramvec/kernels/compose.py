@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lexicon, Ngrams, Origin, mean_divisor
+from ..store.arrays import Lexicon, Ngrams, mean_divisor
+from ..store.matrices import Array
 from .jit import inline, kernel
 from .keys import find_word, keys_to_rows, ngram_keys
+from .records import Source
 from .rows import add_row, add_rows, clear, fetch_row, length_of, rescale, row_products
 from .simd import span, stack
 from .spelling import NO_GUESS, best_guess
@@ -19,7 +21,7 @@ _divisor = inline(mean_divisor)
 
 
 class Found(NamedTuple):
-    origin: int  # an Origin
+    source: int  # an Source
     word_id: int  # of the word or of its correction, or -1
     suggestion: int  # id of a word that may have been meant, or -1
     known: int  # n-grams that have a row
@@ -31,8 +33,8 @@ def compose(ngrams: Ngrams, word: Array, add: bool, out: Array) -> tuple[int, in
     """Count a word's known n-grams and all of them; if `add`, put their rows' mean in `out`."""
     if len(word) > MAX_BYTES:
         return 0, 0
-    rows = stack((len(word) + 2) * max(0, ngrams.cut.maxn - ngrams.cut.minn + 1), np.int64)
-    total = ngram_keys(word, ngrams.cut, rows)
+    rows = stack((len(word) + 2) * max(0, ngrams.rule.maxn - ngrams.rule.minn + 1), np.int64)
+    total = ngram_keys(word, ngrams.rule, rows)
     keys_to_rows(ngrams, rows, total)
     known = 0
     for i in range(total):
@@ -41,7 +43,7 @@ def compose(ngrams: Ngrams, word: Array, add: bool, out: Array) -> tuple[int, in
     if add:
         for i in range(known):
             fetch_row(ngrams.rows, rows[i])
-        add_rows(ngrams.rows, rows[:known], 1 / _divisor(ngrams.cut.buckets, known, total), out)
+        add_rows(ngrams.rows, rows[:known], 1 / _divisor(ngrams.rule.buckets, known, total), out)
     return known, total
 
 
@@ -56,19 +58,19 @@ def look_up(lexicon: Lexicon, word: Array, repair: bool, measure: bool, out: Arr
     clear(out)
     if word_id < 0 or measure:
         known, total = compose(lexicon.ngrams, word, word_id < 0, out)
-    origin = Origin.VOCABULARY.value if word_id >= 0 else Origin.NGRAMS.value
+    source = Source.VOCABULARY.value if word_id >= 0 else Source.NGRAMS.value
     guess, share = NO_GUESS, 1.0
     if word_id < 0 and repair:
         guess = best_guess(lexicon, word, out, known / max(1, total), 0)
         if guess.certain:
-            origin, word_id, share = Origin.SPELLING.value, guess.word_id, CORRECTION_SHARE
+            source, word_id, share = Source.SPELLING.value, guess.word_id, CORRECTION_SHARE
             length = row_products(lexicon.vectors, word_id, out)[1]
             rescale(out, (1 - share) * length / max(length_of(out), 1e-30))
     if word_id >= 0:
         add_row(lexicon.vectors, word_id, share, out)
     if not 0 < length_of(out) < np.inf:
-        origin = Origin.NONE.value
-    return Found(origin, word_id, -1 if guess.certain else guess.word_id, known, total)
+        source = Source.NONE.value
+    return Found(source, word_id, -1 if guess.certain else guess.word_id, known, total)
 
 
 @inline
@@ -93,16 +95,16 @@ def word_vectors(lexicon: Lexicon, text: bytes, repair: bool, out: Array, facts:
         end = next_of(lines, start, LINE_FEED)
         word, vector = span(lines, start, end), out[i * dim : (i + 1) * dim]
         if next_of(word, 0, SPACE) < len(word) and find_word(lexicon.words, word) < 0:
-            found = Found(Origin.SEVERAL.value, -1, -1, 0, 0)
+            found = Found(Source.SEVERAL.value, -1, -1, 0, 0)
         elif len(word):
             found = look_up(lexicon, word, repair, len(facts) > 0, vector)
         else:
-            found = Found(Origin.NONE.value, -1, -1, 0, 0)
-        if found.origin == Origin.NONE.value or found.origin == Origin.SEVERAL.value:
+            found = Found(Source.NONE.value, -1, -1, 0, 0)
+        if found.source == Source.NONE.value or found.source == Source.SEVERAL.value:
             clear(vector)
             unanswered += 1
         if len(facts):
             row = facts[i]
-            row.origin, row.word_id, row.suggestion = found.origin, found.word_id, found.suggestion
+            row.source, row.word_id, row.suggestion = found.source, found.word_id, found.suggestion
             row.known, row.total = found.known, found.total
     return unanswered

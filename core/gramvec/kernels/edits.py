@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from ..arrays import Array
+from ..store.matrices import Array
 from .jit import inline
 
 MAX_LETTERS = 40

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Array, Cut, Ngrams, Words
+from ..store.arrays import NgramRule, Ngrams, Words
+from ..store.matrices import Array
 from .jit import inline, kernel, macro
 from .simd import at, span, stack
 from .table import find, home, probe
@@ -24,7 +25,7 @@ def word_key(word: Array) -> int:
 
 
 @inline
-def ngram_keys(word: Array, cut: Cut, keys: Array) -> int:
+def ngram_keys(word: Array, rule: NgramRule, keys: Array) -> int:
     """Write the keys of the n-grams of ``<word>`` in fastText's order, and count them."""
     count, end = 0, len(word)
     for start in range(-1, end):  # -1 is "<" and `end` is ">"
@@ -32,17 +33,17 @@ def ngram_keys(word: Array, cut: Cut, keys: Array) -> int:
             continue
         key, n = (SEED, 0) if start >= 0 else (mix(SEED, 60), 1)  # "<" alone is no n-gram
         i = max(start, 0)
-        while n < cut.maxn and i <= end:
+        while n < rule.maxn and i <= end:
             key = mix(key, (at(word, i) ^ 128) - 128 if i < end else 62)
             i += 1
             if i >= end or at(word, i) & 0xC0 != 0x80:
                 n += 1
-                if n >= cut.minn:
+                if n >= rule.minn:
                     keys[np.uint64(count)] = key
                     count += 1
-    for i in range(count if cut.buckets else 0):
-        keys[i] = np.uint32(keys[i]) % np.uint32(cut.buckets)
-    return count if cut.repeats else _distinct(keys[:count])
+    for i in range(count if rule.buckets else 0):
+        keys[i] = np.uint32(keys[i]) % np.uint32(rule.buckets)
+    return count if rule.repeats else _distinct(keys[:count])
 
 
 @inline
@@ -109,9 +110,9 @@ def all_word_keys(words: Words, keys: Array) -> None:
 
 
 @kernel
-def all_ngram_keys(words: Words, cut: Cut, keys: Array, starts: Array) -> None:
+def all_ngram_keys(words: Words, rule: NgramRule, keys: Array, starts: Array) -> None:
     for i in range(len(starts) - 1):
-        count = ngram_keys(word_at(words, i), cut, keys[starts[i] :])
+        count = ngram_keys(word_at(words, i), rule, keys[starts[i] :])
         starts[i + 1] = starts[i] + count
 
 

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Array, Lexicon, Origin
+from ..store.arrays import Lexicon
+from ..store.matrices import Array
 from .compose import LINE_FEED, SPACE, look_up, next_of
 from .jit import inline, kernel
+from .records import Source
 from .rows import clear, length_of, rescale
 from .simd import accumulate, span, stack
 
@@ -26,11 +28,11 @@ def weight_of(lexicon: Lexicon, word_id: int) -> np.float32:
 
 @kernel
 def text_vectors(
-    lexicon: Lexicon, text: bytes, repair: bool, weighted: bool, out: Array, origins: Array
+    lexicon: Lexicon, text: bytes, repair: bool, weighted: bool, out: Array, sources: Array
 ) -> int:
     """Write the vector of each line of tokens, and count the lines that get zeros instead.
 
-    `out` is float32[lines * dim]. Each token is counted in `origins`, int64[len(Origin)].
+    `out` is float32[lines * dim]. Each token is counted in `sources`, int64[len(Source)].
     """
     dim, lines = lexicon.vectors.values.shape[1], span(text, 0, len(text))
     vector = stack(dim, np.float32)
@@ -47,8 +49,8 @@ def text_vectors(
             if start == end:
                 continue
             found = look_up(lexicon, span(line, start, end), repair, False, vector)
-            origins[found.origin] += 1
-            if found.origin != Origin.NONE.value:
+            sources[found.source] += 1
+            if found.source != Source.NONE.value:
                 weight = weight_of(lexicon, found.word_id) if weighted and found.word_id >= 0 else 1
                 accumulate(pooled, (vector,), (np.float32(weight / length_of(vector)),))
                 total_weight += float(weight)

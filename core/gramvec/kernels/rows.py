@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from ..arrays import Array, Rows
+from ..store.matrices import Array
+from ..store.rows import Rows
 from .jit import inline, kernel, macro
 from .simd import accumulate, prefetch, products
 

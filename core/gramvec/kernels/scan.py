@@ -17,10 +17,13 @@ import math
 
 import numpy as np
 
-from ..arrays import BLOCK, Array, Index, Rows, Sieve, Words
+from ..store.arrays import BLOCK_WORDS, Index, Words
+from ..store.matrices import Array
+from ..store.rows import Rows
 from .blocks import block_hits, can_shuffle, lowest_bit, sign_hits
 from .jit import inline, kernel
 from .keys import starts_with, word_at
+from .records import ScanFilters
 from .rows import fetch_row, row_products
 from .simd import span, stack
 
@@ -103,20 +106,20 @@ def sort_heap(ids: Array, scores: Array) -> None:
 
 
 @inline
-def passes(sieve: Sieve, words: Words, letters: Array, word_id: int) -> bool:
-    prefix = span(sieve.prefix, 0, len(sieve.prefix))
+def passes(filters: ScanFilters, words: Words, letters: Array, word_id: int) -> bool:
+    prefix = span(filters.prefix, 0, len(filters.prefix))
     return (
         0 <= word_id < len(letters)
-        and (sieve.min_count == 0 or words.counts[word_id] >= sieve.min_count)
-        and (not sieve.letters_only or letters[word_id] != 0)
+        and (filters.min_count == 0 or words.counts[word_id] >= filters.min_count)
+        and (not filters.letters_only or letters[word_id] != 0)
         and (len(prefix) == 0 or starts_with(word_at(words, word_id), prefix))
     )
 
 
 @kernel
-def mark_passing(sieve: Sieve, words: Words, letters: Array, kept: Array) -> None:
+def mark_passing(filters: ScanFilters, words: Words, letters: Array, kept: Array) -> None:
     for word_id in range(len(kept)):
-        kept[word_id] = passes(sieve, words, letters, word_id)
+        kept[word_id] = passes(filters, words, letters, word_id)
 
 
 @kernel
@@ -126,7 +129,7 @@ def nearest(
     words: Words,
     letters: Array,
     query: Array,
-    sieve: Sieve,
+    filters: ScanFilters,
     reach: float,
     closeness: Array,
     ids: Array,
@@ -137,7 +140,7 @@ def nearest(
     An infinite `reach` is exact. `closeness` is scratch space, an item for each cluster.
     """
     dim, clusters = len(index.steps), len(index.radii)
-    weights, queue = stack((dim + 3) // 4 * 4, np.int8), stack(QUEUE + BLOCK, np.int64)
+    weights, queue = stack((dim + 3) // 4 * 4, np.int8), stack(QUEUE + BLOCK_WORDS, np.int64)
     t, rest, total = quantise_query(query, index.steps, weights)
     doubt = 1.0 if reach == np.inf else min(1.0, DEVIATIONS / math.sqrt(dim))
     offset = t * total / 2 + doubt * rest * 4 * math.sqrt(dim)
@@ -146,7 +149,7 @@ def nearest(
     sums = stack(index.signs.shape[1] * by_signs, np.uint8)
     sign_terms = tabulate_signs(query, index.steps, sums)
     for i in range(len(ids)):
-        ids[i], scores[i] = -1, sieve.min_score
+        ids[i], scores[i] = -1, filters.min_score
     for cluster in range(clusters):
         closeness[cluster] = row_products(index.centroids, cluster, query)[0]
 
@@ -168,7 +171,7 @@ def nearest(
             while hits:
                 word_id = index.ids[block, lowest_bit(hits)]
                 hits &= hits - 1
-                if passes(sieve, words, letters, word_id):
+                if passes(filters, words, letters, word_id):
                     fetch_row(vectors, word_id)
                     queue[queued] = word_id
                     queued += 1

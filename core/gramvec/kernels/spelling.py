@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lexicon, Words
+from ..store.arrays import Lexicon, Words
+from ..store.matrices import Array
 from .edits import AT_END, EDIT_FEATURES, MAX_LETTERS, base_of, decode, describe, is_vowel
 from .jit import inline, kernel
 from .keys import SEED, mix, word_at
@@ -26,7 +27,7 @@ UNSEEN_COUNT, UNSEEN_SHARE = 5.0, 3e-7
 SUGGESTING, REPLACING = 0.0, 3.9  # the log odds of a typo that each takes
 
 TYPO_COVERAGE = 0.7  # usual for a misspelling that the model has not seen
-TWIN_RATIO, TWIN_COSINE, TWIN_CAUTION = 10, 0.6, 0.5  # what makes a known word a misspelling
+TWIN_RATIO, TWIN_COSINE, TWIN_MARGIN = 10, 0.6, 0.5  # what makes a known word a misspelling
 
 COMMONER, LENGTH, COSINE, COVERAGE, COVERED, RIVALS, BIAS = range(EDIT_FEATURES, EDIT_FEATURES + 7)
 FEATURES = BIAS + 1
@@ -139,7 +140,7 @@ def best_guess(lexicon: Lexicon, word: Array, vector: Array, coverage: float, se
     found = candidates(lexicon, word, vector, seen * TWIN_RATIO, ids, features)
     # An unseen word is taken to be as common as this, whatever the vocabulary happens to hold.
     count = seen or max(UNSEEN_COUNT, UNSEEN_SHARE * lexicon.tokens)
-    best, best_odds = -1, TWIN_CAUTION if seen else SUGGESTING
+    best, best_odds = -1, TWIN_MARGIN if seen else SUGGESTING
     for i in range(found):
         row = features[i * FEATURES :]
         complete(row, lexicon.words.counts[ids[i]] / count, coverage, found)
@@ -148,7 +149,7 @@ def best_guess(lexicon: Lexicon, word: Array, vector: Array, coverage: float, se
             log_odds += WEIGHTS[f] * row[f]
         if log_odds > best_odds and not (seen and (row[COSINE] < TWIN_COSINE or row[AT_END])):
             best, best_odds = ids[i], log_odds
-    return Guess(best, best_odds > REPLACING + max(0.0, lexicon.caution))
+    return Guess(best, best_odds > REPLACING + max(0.0, lexicon.typo_margin))
 
 
 def typo_odds(coverages: Array, rarest: int) -> float:

@@ -5,43 +5,17 @@ Item 0 is the number of home slots and item 1 the bits that a value takes. Each 
 table a few check bits. Probing runs forward and never wraps, so it ends even in a damaged table.
 """
 
-import numpy as np
-
-from ..arrays import Array, frozen
+from ..store.hash_table import GOLDEN
+from ..store.matrices import Array
 from .jit import inline
 from .simd import at, prefetch
-
-_GOLDEN = 0x61C88647
-
-
-def build(keys: Array, values: Array, dtype: str, load: float = 0.5) -> Array:
-    """Equal keys are found in the order in which they are given."""
-    if not len(keys):
-        return frozen(np.zeros(2, dtype))
-    keys = keys.astype(np.int64)
-    capacity = int(len(keys) / load) + 1
-    bits = (int(values.max()) + 1).bit_length()
-    places = np.arange(len(keys))
-    ordered = np.sort(((keys * _GOLDEN & 0xFFFFFFFF) * capacity >> 32) << 32 | places)
-    order = ordered & 0xFFFFFFFF
-    slots = 2 + places + np.maximum.accumulate((ordered >> 32) - places)
-    table = np.zeros(max(2 + capacity, slots[-1] + 1), dtype)
-    table[:2] = capacity, bits
-    table[slots] = (keys[order] << bits | values[order] + 1) & np.iinfo(dtype).max
-    return frozen(table)
-
-
-def entries(table: Array) -> tuple[Array, Array]:
-    """The keys and values of an int64 table."""
-    items, bits = table[2:][table[2:] > 0], int(table[1]) & 31
-    return items >> bits, (items & (1 << bits) - 1) - 1
 
 
 @inline
 def home(table: Array, key: int) -> int:
     """The slot where the search for a key starts. It is fetched meanwhile."""
     capacity = table[0] & 0x7FFFFFFF if len(table) > 2 else 0
-    slot: int = 2 + ((key * _GOLDEN & 0xFFFFFFFF) * capacity >> 32)
+    slot: int = 2 + ((key * GOLDEN & 0xFFFFFFFF) * capacity >> 32)
     prefetch(table, slot)
     return slot
 

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
 
-from ..arrays import unit
-from ..contents import Contents, write_model
 from ..errors import BadInput
-from ..fitting import mean_cosine
-from ..model import Model, load
-from ..output import PathLike, check_output
+from ..files.output import PathLike, check_output
+from ..query.model import Model, load
+from ..store.matrices import unit
+from ..writing.draft import Draft
+from ..writing.fitting import mean_cosine
+from ..writing.writer import write_model
 from .drift import TextSample, drawn_texts, text_drift
 
 MAX_ANCHORS = 20_000  # rare words' vectors are too noisy to steer by
@@ -38,19 +39,19 @@ def align(
         sample = drawn_texts([to.words[i] for i in ids], to.tables.lexicon.words.counts[ids])
     elif not (sample := TextSample(texts).texts):
         raise BadInput("there is no text to measure: --texts is empty")
-    contents, (ours, theirs) = Contents.of(model), np.array(shared[:MAX_ANCHORS]).T
+    draft, (ours, theirs) = Draft.of(model), np.array(shared[:MAX_ANCHORS]).T
     to.verify()
-    new, old = unit(contents.vectors[ours]), unit(to.tables.lexicon.vectors.floats(theirs))
+    new, old = unit(draft.vectors[ours]), unit(to.tables.lexicon.vectors.floats(theirs))
     held = np.arange(len(new)) % HELD_OUT == 1
     rotation, _ = orthogonal_procrustes(new[~held].astype("f8"), old[~held].astype("f8"))
     rotation = rotation.astype(np.float32)
 
-    origin = contents.metadata.origin | {"aligned_to": to.fingerprint}
-    contents.metadata = dataclasses.replace(contents.metadata, origin=origin)
-    contents.vectors = contents.vectors @ rotation
-    contents.ngram_rows = contents.ngram_rows @ rotation
-    contents.contexts = None if contents.contexts is None else contents.contexts @ rotation
-    write_model(target, contents, model.info()["precision"])
+    origin = draft.metadata.origin | {"aligned_to": to.fingerprint}
+    draft.metadata = dataclasses.replace(draft.metadata, origin=origin)
+    draft.vectors = draft.vectors @ rotation
+    draft.ngram_rows = draft.ngram_rows @ rotation
+    draft.contexts = None if draft.contexts is None else draft.contexts @ rotation
+    write_model(target, draft, model.info()["precision"])
     nearest = (new[held] @ rotation @ old.T).argmax(axis=1)
     return {
         "shared_words": len(shared),

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from ..model import Model
+from ..query.model import Model
+from ..store.matrices import Array
 
 SAMPLE_TEXTS = 1000
 MAX_CHARACTERS = 5000  # of a sampled text

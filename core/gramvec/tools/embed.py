@@ -11,11 +11,11 @@ from typing import Any
 from ..errors import BadInput, BadModel
 from ..files.compression import compressing, is_compressed_name
 from ..files.folders import list_files
+from ..files.output import check_output, replacing
+from ..files.progress import Reporter
 from ..files.read_options import ReadOptions
 from ..files.tables import Records, read_records
-from ..model import Model, load
-from ..output import check_output, replacing
-from ..progress import Reporter
+from ..query.model import Model, load
 from . import vector_files
 from .vector_files import Embedded
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, slices, unit
 from ..files.input_file import InputFile
 from ..files.read_options import check_encoding
-from ..layout import Oov
-from ..lines import word_line
-from ..model import Model
+from ..query.model import Model
+from ..store.matrices import Array, slices, unit
+from ..store.metadata import Oov
+from ..text.query_text import word_line
 from .evaluation_sets import Item, Kind, read_set
 
 ANALOGY_WORDS = 30_000

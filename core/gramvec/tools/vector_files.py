@@ -8,8 +8,8 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 import orjson
 
-from ..arrays import Array
-from ..lines import utf8
+from ..store.matrices import Array
+from ..text.query_text import utf8
 
 _COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 

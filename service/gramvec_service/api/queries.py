@@ -5,9 +5,9 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from gramvec import Model
-from gramvec.layout import Oov, Pooling
-from gramvec.neighbors import Filters
 from gramvec.options import options_of
+from gramvec.query.filters import Filters
+from gramvec.store.metadata import Oov, Pooling
 
 Word = Annotated[str, Field(min_length=1)]
 Words = Annotated[

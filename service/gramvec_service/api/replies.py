@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from gramvec.layout import Oov, Pooling
-from gramvec.results import Lookup
-from gramvec.tokens import Tokenizer
+from gramvec.query.results import Lookup
+from gramvec.store.metadata import Oov, Pooling
+from gramvec.text.tokens import Tokenizer
 
 Vector = list[float] | str
 

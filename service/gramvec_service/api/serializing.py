@@ -8,7 +8,7 @@ import numpy as np
 import orjson
 import pybase64
 
-from gramvec.arrays import Array
+from gramvec.store.matrices import Array
 
 PIECE_NUMBERS = 30_000  # orjson keeps the GIL, so it gets a long list about a millisecond at a time
 

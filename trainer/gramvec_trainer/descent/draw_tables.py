@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gramvec.arrays import Array
+from gramvec.store.matrices import Array
 
 from ..kernels.row import BATCH
 from ..kernels.sampling import Sampler

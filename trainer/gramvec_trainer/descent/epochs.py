@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 
-from gramvec.arrays import Array
 from gramvec.errors import BadInput
+from gramvec.files.progress import Advance
 from gramvec.kernels.jit import specialised
-from gramvec.progress import Advance
+from gramvec.store.matrices import Array
 
 from ..kernels.cbow import cbow
 from ..kernels.lines import MAX_LINE

@@ -1,8 +1,8 @@
-"""A run of gradient descent, from numbered text to a model's contents."""
+"""A run of gradient descent, from numbered text to a model's draft."""
 
 import dataclasses
 
-from gramvec.contents import Contents
+from gramvec.writing.draft import Draft
 
 from .. import subwords
 from ..run.checkpoint import Checkpoint
@@ -19,19 +19,17 @@ from .whitening import whiten
 QUICK_CHECKPOINT = 256 << 20  # bytes that can be saved on Ctrl-C without keeping the user waiting
 
 
-def fit(text: NumberedText, job: Job) -> Contents:
+def fit(text: NumberedText, job: Job) -> Draft:
     options = job.options
     keep = keep_chances(text.counts, options.sample)
     visits = text.counts * keep * options.epochs
     chosen = subwords.choose(text.words, visits, options)
     row_rates = rates.choose(visits, chosen, options.method)
-    growth = Growth(job.base.contents, text, chosen, options.freeze) if job.base else None
+    growth = Growth(job.base.draft, text, chosen, options.freeze) if job.base else None
     row_rates = growth.rates(row_rates) if growth else row_rates
     parameters = Parameters(chosen, row_rates, visits, options.dim, options.seed)
     old_bytes = (
-        2 * job.base.contents.vectors.nbytes + job.base.contents.ngram_rows.nbytes
-        if job.base
-        else 0
+        2 * job.base.draft.vectors.nbytes + job.base.draft.ngram_rows.nbytes if job.base else 0
     )
     check_disk(job.space.folder, 2 * parameters.matrix.nbytes + old_bytes)
     if growth:
@@ -44,11 +42,11 @@ def fit(text: NumberedText, job: Job) -> Contents:
     text.release()
 
     if growth:
-        contents = growth.finish(parameters)
+        draft = growth.finish(parameters)
     else:
         vectors, (keys, used) = parameters.vectors(), chosen.shared_rows()
         rows = parameters.take_rows(chosen.groups[used], parameters.shares[used])
-        contents = Contents(
+        draft = Draft(
             options.metadata(),
             text.words,
             text.counts,
@@ -57,11 +55,11 @@ def fit(text: NumberedText, job: Job) -> Contents:
             rows,
             parameters.contexts,
         )
-        whiten(contents)
-    origin = options.stored() | contents.metadata.origin | {"epoch_losses": losses}
+        whiten(draft)
+    origin = options.stored() | draft.metadata.origin | {"epoch_losses": losses}
     origin |= {"from": job.base.fingerprint} if job.base else {}
-    contents.metadata = dataclasses.replace(contents.metadata, origin=origin)
-    return contents
+    draft.metadata = dataclasses.replace(draft.metadata, origin=origin)
+    return draft
 
 
 def _descend(epochs: Epochs, parameters: Parameters, text: NumberedText, job: Job) -> None:

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from gramvec import vocabulary
-from gramvec.arrays import Array, slices, unit
-from gramvec.contents import Contents
 from gramvec.errors import BadInput
-from gramvec.vocabulary import Keys, Ragged
+from gramvec.store.matrices import Array, slices, unit
+from gramvec.store.ragged import Ragged
+from gramvec.store.rows import float_rows
+from gramvec.writing import hashing
+from gramvec.writing.draft import Draft
+from gramvec.writing.hashing import Keys
 
 from ..subwords import Subwords
 from ..text.numbering import NumberedText
@@ -17,7 +19,7 @@ from .parameters import Parameters
 from .rates import Rates
 
 
-def inherited(base: Contents, given: dict[str, Any]) -> dict[str, Any]:
+def inherited(base: Draft, given: dict[str, Any]) -> dict[str, Any]:
     """The options, with those that the base model fixes."""
     about = base.metadata
     if given.get("method") == "svd" or not about.repeats:
@@ -31,14 +33,12 @@ def inherited(base: Contents, given: dict[str, Any]) -> dict[str, Any]:
 
 
 class Growth:
-    def __init__(
-        self, base: Contents, text: NumberedText, subwords: Subwords, freeze: bool
-    ) -> None:
+    def __init__(self, base: Draft, text: NumberedText, subwords: Subwords, freeze: bool) -> None:
         self._base, self._text, self._subwords, self._freeze = base, text, subwords, freeze
         places = {word: i for i, word in enumerate(base.words)}
         self._ids = np.array([places.get(word, -1) for word in text.words])
         self._old = self._ids >= 0
-        self._rows = vocabulary.key_rows(subwords.keys, base.ngrams())
+        self._rows = hashing.key_rows(subwords.keys, base.ngrams())
 
     def rates(self, fresh: Rates) -> Rates:
         """Slow each row by the share of its evidence that is new: words by its square."""
@@ -66,9 +66,9 @@ class Growth:
     def _evidence(self, words: list[str], counts: Array) -> Array:
         """How often each of the run's keys occurs in these words."""
         keys = self._subwords.keys
-        ngrams, totals = vocabulary.numbered(keys, self._base.metadata.cut), np.zeros(len(keys))
+        ngrams, totals = hashing.numbered(keys, self._base.metadata.rule), np.zeros(len(keys))
         for part in slices(len(words), 32):
-            found = vocabulary.ngram_rows([word.encode() for word in words[part]], ngrams).known()
+            found = hashing.ngram_rows([word.encode() for word in words[part]], ngrams).known()
             totals += np.bincount(found.items, counts[part][found.owners()], len(keys))
         return totals
 
@@ -77,7 +77,7 @@ class Growth:
         base, subwords, old = self._base, self._subwords, np.flatnonzero(self._old)
         sizes = np.bincount(subwords.groups, minlength=subwords.group_count)
         by_group = Ragged(self._rows[np.argsort(subwords.groups)], np.append(0, sizes.cumsum()))
-        parameters.groups[:] = vocabulary.sums(vocabulary.float_rows(base.ngram_rows), by_group)
+        parameters.groups[:] = hashing.sums(float_rows(base.ngram_rows), by_group)
         missing = base.vectors[self._ids[old]] - parameters.vectors()[old]
         parameters.groups[old] += subwords.sizes[old, None] * missing
         if base.contexts is not None:
@@ -85,7 +85,7 @@ class Growth:
         parameters.vectors()
         self._first_groups = parameters.groups.copy()
 
-    def finish(self, parameters: Parameters) -> Contents:
+    def finish(self, parameters: Parameters) -> Draft:
         """Old words that the new text lacks keep their vectors."""
         base, text, old = self._base, self._text, self._old
         places = np.where(old, self._ids, len(base.words) + np.cumsum(~old) - 1)
@@ -113,7 +113,7 @@ class Growth:
                 for name, value in (("mean", cosines.mean()), ("least", cosines.min()))
             }
         tokens = int(counts.sum(dtype=np.float64))
-        grown = Contents(
+        grown = Draft(
             dataclasses.replace(base.metadata, origin={"growth": growth}, tokens=tokens),
             [words[i] for i in order.tolist()],
             counts[order],

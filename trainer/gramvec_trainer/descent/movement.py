@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from gramvec import Model
-from gramvec.progress import Reporter
+from gramvec.files.progress import Reporter
 from gramvec.tools.drift import MAX_CHARACTERS, TextSample, text_drift
 
 _LABELS = {

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gramvec.arrays import Array, slices
+from gramvec.store.matrices import Array, slices
 
 from ..kernels.network import WORD, Network, compose_all
 from ..kernels.row import as_rows, new_matrix, padded

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec.arrays import Array
+from gramvec.store.matrices import Array
 
 from ..options import Method
 from ..subwords import Subwords

@@ -6,9 +6,9 @@ are written once, as the window leaves it.
 
 import numpy as np
 
-from gramvec.arrays import Array
 from gramvec.kernels.jit import inline, kernel
 from gramvec.kernels.simd import stack
+from gramvec.store.matrices import Array
 
 from .lines import BREAK
 from .network import Network, read_mean, settles, write_gradient

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from gramvec.arrays import Array
 from gramvec.kernels.jit import inline, kernel
 from gramvec.kernels.keys import SEED, mix, starts_with
 from gramvec.kernels.simd import span
+from gramvec.store.matrices import Array
 
 from .lines import BREAK, MAX_LINE
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec.arrays import Array
 from gramvec.kernels.jit import inline, kernel
+from gramvec.store.matrices import Array
 
 from .row import Row, add, axpy, load, store, zeros
 from .sampling import Chunk, draw

@@ -1,8 +1,8 @@
 """Knowing which rows the next steps need, so that they arrive from memory in time."""
 
-from gramvec.arrays import Array
 from gramvec.kernels.jit import inline
 from gramvec.kernels.simd import prefetch
+from gramvec.store.matrices import Array
 
 from .lines import BREAK
 from .network import Network, settles

@@ -11,9 +11,9 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 
-from gramvec.arrays import Array
 from gramvec.kernels.jit import intrinsic
 from gramvec.kernels.simd import F32, I32, data, emit_prefetch, multiply_add
+from gramvec.store.matrices import Array
 
 LINE = 16  # floats in a cache line
 HALF = LINE // 2

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec.arrays import Array
 from gramvec.kernels.jit import inline, kernel, macro
 from gramvec.kernels.simd import prefetch
+from gramvec.store.matrices import Array
 
 from .lines import BREAK
 from .row import BATCH

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gramvec.arrays import Array
 from gramvec.kernels.jit import kernel
 from gramvec.kernels.simd import stack
+from gramvec.store.matrices import Array
 
 from .lines import BREAK
 from .network import Network, read_mean, settles, write_gradient

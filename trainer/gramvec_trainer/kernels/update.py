@@ -20,9 +20,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramvec.arrays import Array
 from gramvec.kernels.jit import inline, macro
 from gramvec.kernels.simd import stack
+from gramvec.store.matrices import Array
 
 from .network import Network
 from .prefetching import keep_pace

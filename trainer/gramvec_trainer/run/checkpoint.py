@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from gramvec import container
-from gramvec.arrays import Array
 from gramvec.errors import BadInput, BadModel
-from gramvec.output import replacing
-from gramvec.progress import Reporter
+from gramvec.files.output import replacing
+from gramvec.files.progress import Reporter
+from gramvec.store import container
+from gramvec.store.matrices import Array
 
 PATTERN = "checkpoint*"
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from gramvec.contents import Contents
-from gramvec.progress import Reporter
+from gramvec.files.progress import Reporter
+from gramvec.writing.draft import Draft
 
 from ..options import Options, Running
 from .workspace import Workspace
@@ -12,7 +12,7 @@ from .workspace import Workspace
 class Base(NamedTuple):
     """The model of --from."""
 
-    contents: Contents
+    draft: Draft
     fingerprint: str
 
 

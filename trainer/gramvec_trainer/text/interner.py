@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gramvec.arrays import Array, frozen
+from gramvec.store.matrices import Array, frozen
 
 from ..kernels.intern import Pieces, intern
 

@@ -15,10 +15,10 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from gramvec.arrays import Array
 from gramvec.errors import BadInput
-from gramvec.tokens import Tokenizer, tokenize
-from gramvec.vocabulary import Ragged
+from gramvec.store.matrices import Array
+from gramvec.store.ragged import Ragged
+from gramvec.text.tokens import Tokenizer, tokenize
 
 from ..kernels.intern import expand
 from ..kernels.lines import BREAK

@@ -1,0 +1,46 @@
+"""The answer for many words at once."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..kernels.records import Source
+from ..store.matrices import Array
+from .results import SOURCES, Lookup
+
+if TYPE_CHECKING:
+    pass
+
+
+Describe = Callable[[str, Any, tuple[Any, ...]], dict[str, Any]]
+
+
+class Lookups(Sequence[Lookup]):
+    """A `Lookup` for each word. They are kept as columns, and made only on demand."""
+
+    def __init__(self, words: list[str], vectors: Array, facts: Array, describe: Describe) -> None:
+        self._words, self._facts, self._describe = words, facts, describe
+        self.vectors = vectors  # zeros where `missing`
+        self.missing = facts["source"] == Source.NONE
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __getitem__(self, i: Any) -> Any:
+        if isinstance(i, slice):
+            return [self[place] for place in range(len(self))[i]]
+        vector = None if self.missing[i] else self.vectors[i]
+        return Lookup(**self._describe(self._words[i], vector, self._facts.item(i)))
+
+    def __iter__(self) -> Iterator[Lookup]:
+        return map(self.__getitem__, range(len(self)))
+
+    def source_counts(self) -> list[int]:
+        """In the order of SOURCES."""
+        counts: list[int] = np.bincount(self._facts["source"], minlength=len(SOURCES)).tolist()
+        return counts
+
+    def as_dicts(self, vectors: Sequence[Any]) -> list[dict[str, Any]]:
+        """`Lookup.as_dict` for every word, several times faster, with these for the vectors."""
+        return list(map(self._describe, self._words, vectors, self._facts.tolist()))

@@ -1,0 +1,274 @@
+"""A model, opened for queries."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from ..errors import BadInput, BadModel, NoVector
+from ..files.output import PathLike
+from ..options import choice
+from ..store import container
+from ..store.matrices import Array, unit
+from ..store.metadata import Metadata, Oov, Pooling
+from ..store.schema import assemble
+from ..text.query_text import MAX_WORD, as_list, text_line
+from .composer import Composer
+from .filters import NO_FILTERS, Filters
+from .lookups import Lookups
+from .neighbors import Candidates, Search
+from .results import SOURCES, Embeddings, Explanation, Lookup, Neighbors
+from .targets import Target, analogy_target, vector_target, word_target
+
+STARTER = Path(__file__).parent.parent / "starter.gramvec"
+
+_WEIGHTED = {"weighted": True, "fasttext": False}
+_FILLERS = {"raise": None, "nan": np.nan, "zeros": 0}
+_TUNING = ("reach", "typo_margin")  # of the search and of spelling repair
+
+Missing = Literal["raise", "nan", "zeros"]
+
+
+def load(path: PathLike | None = None) -> "Model":
+    """Open a model file, or the starter model. Nothing is read until it is asked for."""
+    return Model(STARTER if path is None else Path(path))
+
+
+def _reopen(path: Path, fingerprint: str) -> "Model":
+    model = Model(path)
+    if model.fingerprint != fingerprint:
+        raise BadModel(f"{path} has been replaced by another model since it was opened")
+    return model
+
+
+def _filled(rows: Array, items: list[str], missing: Missing) -> Array:
+    """Deal with the rows of zeros, which stand for items with no vector."""
+    filler = choice("missing", missing, _FILLERS)
+    suspects = np.flatnonzero(rows[:, 0] == 0)
+    if len(suspects) and len(empty := suspects[~rows[suspects].any(axis=1)]):
+        if filler is None:
+            raise NoVector(items[empty[0]])
+        rows[empty] = filler
+    return rows
+
+
+class Model:
+    """Safe to share between threads. It pickles as its path, so it works in process pools.
+
+    `oov` chooses how unseen words are built, "ngrams" or "spelling". None is the model's default.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.file = container.read(path)
+        try:
+            self.metadata = Metadata.read(self.file.metadata)
+            self.tables = assemble(self.file.arrays, self.metadata)
+        except (KeyError, TypeError, ValueError) as error:
+            raise BadModel(f"{path} is damaged or not a model: {error}") from None
+        self.path = path.resolve()
+        self.fingerprint = self.file.fingerprint
+        self.dim: int = self.tables.lexicon.vectors.values.shape[1]
+        self._composer = Composer(self.tables, self.metadata)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, (self.path, self.fingerprint)
+
+    def __repr__(self) -> str:
+        return f"<gramvec.Model {self.path.name}: {len(self):,} words, dim {self.dim}>"
+
+    def __len__(self) -> int:
+        return len(self._composer.words)
+
+    def __contains__(self, word: str) -> bool:
+        return self._composer.word_id(word) >= 0
+
+    @property
+    def words(self) -> list[str]:
+        """The vocabulary, most frequent first."""
+        return self._composer.words.all
+
+    def word(self, rank: int) -> str:
+        """One of `words`, without decoding the rest."""
+        return self._composer.words[rank]
+
+    def count(self, word: str) -> int:
+        """How often a known word was seen in training; 0 for any other."""
+        return self._composer.count(word)
+
+    def tokens(self, text: str) -> list[str]:
+        """A text as the model's tokeniser cuts it."""
+        return list(filter(None, text_line(text, self.metadata.tokenizer).decode().split(" ")))
+
+    def vector(self, word: str, *, oov: Oov | None = None, normalize: bool = False) -> Array:
+        """The vector of any word, known or not. Raises `NoVector` if nothing of it is known."""
+        vector = self._composer.vector(word, oov)
+        return unit(vector) if normalize else vector
+
+    def vectors(
+        self,
+        words: Iterable[str],
+        *,
+        oov: Oov | None = None,
+        normalize: bool = False,
+        missing: Missing = "raise",
+    ) -> Array:
+        """A row for each word. `missing` says what a word with no vector does."""
+        words = as_list(words, "words")
+        rows = _filled(self._composer.vectors(words, oov), words, missing)
+        return unit(rows) if normalize else rows
+
+    def lookup(self, word: str, *, oov: Oov | None = None, normalize: bool = False) -> Lookup:
+        """A word's vector and where it came from. Raises `NoVector` if nothing of it is known."""
+        return self._composer.lookup(word, oov, normalize)
+
+    def lookups(
+        self, words: Iterable[str], *, oov: Oov | None = None, normalize: bool = False
+    ) -> Lookups:
+        """Each word's vector, or None, and where it came from."""
+        return self._composer.lookups(as_list(words, "words"), oov, normalize)
+
+    def embed(
+        self,
+        texts: Iterable[str],
+        *,
+        oov: Oov | None = None,
+        pooling: Pooling | None = None,
+        normalize: bool = True,
+        missing: Missing = "nan",
+    ) -> Array:
+        """A unit vector for each text. Words with no vector are skipped."""
+        found = self.embeddings(
+            texts, oov=oov, pooling=pooling, normalize=normalize, missing=missing
+        )
+        return found.vectors
+
+    def embeddings(
+        self,
+        texts: Iterable[str],
+        *,
+        oov: Oov | None = None,
+        pooling: Pooling | None = None,
+        normalize: bool = True,
+        missing: Missing = "nan",
+    ) -> Embeddings:
+        """As `embed`, with a count of where the vectors of the texts' tokens came from."""
+        texts, composer = as_list(texts, "texts"), self._composer
+        weighted = choice("pooling", pooling or self.metadata.pooling, _WEIGHTED)
+        lines = b"\n".join([text_line(text, composer.tokenizer) for text in texts])
+        pooled = composer.engine.texts(lines, len(texts), composer.repairs(oov), weighted)
+        rows = pooled.vectors
+        if pooled.unanswered or missing not in _FILLERS:
+            rows = _filled(rows, texts, missing)
+        return Embeddings(
+            unit(rows) if normalize else rows, pooled.sources.tolist()[: len(SOURCES)]
+        )
+
+    def similarity(self, a: str, b: str, *, oov: Oov | None = None) -> float:
+        """The cosine of two words."""
+        x, y = self.vector(a, oov=oov), self.vector(b, oov=oov)
+        return max(-1.0, min(1.0, float(x.dot(y)) / math.sqrt(float(x.dot(x)) * float(y.dot(y)))))
+
+    def neighbors(
+        self,
+        word: str | None = None,
+        k: int = 10,
+        *,
+        positive: Iterable[str] = (),
+        negative: Iterable[str] = (),
+        vector: Any = None,
+        text: str | None = None,
+        among: Iterable[str] | None = None,
+        oov: Oov | None = None,
+        **filters: Any,
+    ) -> Neighbors:
+        """The k words nearest to a word, an analogy, a vector or a text, best first.
+
+        `among` ranks the caller's candidates instead of the vocabulary. `filters` are the fields
+        of `gramvec.Filters`.
+        """
+        composer = self._composer
+        positive, negative = as_list(positive, "positive"), as_list(negative, "negative")
+        analogy = bool(positive or negative)
+        if (word is not None) + analogy + (vector is not None) + (text is not None) != 1:
+            raise BadInput("give one of: a word, positive and negative words, a vector, a text")
+        if word is not None:
+            target = word_target(composer.lookup(word, oov))
+        elif analogy:
+            target = analogy_target(composer, positive, negative, oov)
+        elif text is not None:
+            target = self._text_target(text, oov)
+        else:
+            target = vector_target(vector, self.dim)
+        search = self._search(k, filters)
+        if among is None:
+            return search.in_vocabulary(target)
+        candidates = Candidates(composer, as_list(among, "among"), oov)
+        # A label that a text happens to hold is the one that fits it best.
+        return search.among(target, candidates, keep_own=text is not None)
+
+    def neighbors_batch(
+        self,
+        words: Iterable[str],
+        k: int = 10,
+        *,
+        among: Iterable[str] | None = None,
+        oov: Oov | None = None,
+        **filters: Any,
+    ) -> list[Neighbors]:
+        """`neighbors` of each word. A word with no vector gets an empty list."""
+        search, results = self._search(k, filters), []
+        if among is not None:
+            candidates = Candidates(self._composer, as_list(among, "among"), oov)
+        for found in self.lookups(words, oov=oov):
+            if found.vector is None:
+                results.append(Neighbors([], True, found, [found]))
+            elif among is None:
+                results.append(search.in_vocabulary(word_target(found)))
+            else:
+                results.append(search.among(word_target(found), candidates, False))
+        return results
+
+    def _search(self, k: int, filters: dict[str, Any]) -> Search:
+        chosen = Filters(**filters) if filters else NO_FILTERS
+        return Search(self._composer, self.metadata.reach, k, chosen)
+
+    def _text_target(self, text: str, oov: Oov | None) -> Target:
+        direction = self.embed([text], oov=oov, missing="raise")[0]
+        words = [token for token in dict.fromkeys(self.tokens(text)) if len(token) <= MAX_WORD]
+        return Target(direction, list(self.lookups(words, oov=oov)))
+
+    def explain(self, word: str, *, oov: Oov | None = None) -> Explanation:
+        """A word's n-grams, which of them the model knows, and each one's part in the vector."""
+        from .explain import pieces
+
+        query, ngrams = self.lookups([word], oov=oov)[0], self.tables.lexicon.ngrams
+        tokens = self.lookups(self.tokens(word), oov="ngrams")
+        return Explanation((piece for token in tokens for piece in pieces(ngrams, token)), query)
+
+    def warm(self) -> None:
+        """Load or compile now all that queries need, so that none has to wait for it."""
+        self.neighbors(vector=np.ones(self.dim))
+        self.neighbors(vector=np.ones(self.dim), among=["a b"], letters_only=True)
+        self.explain("é汉字")
+        self._composer.variants.related("a", "b")
+
+    def info(self) -> dict[str, Any]:
+        """Facts about the model, ready for JSON."""
+        about, lexicon = self.metadata, self.tables.lexicon
+        precision = {"f": "float32", "H": "float16", "b": "int8"}[lexicon.vectors.values.dtype.char]
+        return {
+            "fingerprint": self.fingerprint,
+            "words": len(self),
+            "dim": self.dim,
+            "precision": precision,
+            "bytes": len(self.file.content),
+            "exact_search": about.reach is None,
+            **{name: value for name, value in vars(about).items() if name not in _TUNING},
+        }
+
+    def verify(self) -> None:
+        """Check the content against the fingerprint. Reads the whole file."""
+        if not self.file.is_intact():
+            raise BadModel(f"{self.path} is damaged: its content does not match its fingerprint")

@@ -1,0 +1,28 @@
+"""Helpers for large matrices."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def slices(rows: int, width: int, cells: int = 1 << 21) -> Iterator[slice]:
+    """Cut a matrix's rows into pieces that are cheap to hold in memory."""
+    step = max(1, cells // max(1, width))
+    return (slice(start, min(rows, start + step)) for start in range(0, rows, step))
+
+
+def unit(vectors: Array) -> Array:
+    """Scale along the last axis to length 1. Zeros stay zeros."""
+    scaled: Array = vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-37)[..., None]
+    return scaled
+
+
+def frozen(array: Array) -> Array:
+    """A read-only view. Numba would compile a kernel again for a writable array."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view

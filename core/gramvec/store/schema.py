@@ -1,0 +1,95 @@
+"""The arrays of a model file, with their names, types and shapes."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .arrays import BLOCK_WORDS, Index, Lexicon, Ngrams, Words
+from .matrices import Array, frozen
+from .metadata import Metadata
+from .rows import Rows
+
+MAX_DIM = 16_384
+
+
+class Tables(NamedTuple):
+    """A model's arrays. In the file each is named by its path here, as ``lexicon.words.text``."""
+
+    lexicon: Lexicon
+    search: Index
+    letters: Array  # 1 for a word of letters only
+    suggestions: Array  # id of a far commoner near-twin, or -1
+
+
+def flatten(group: Any, path: str = "") -> dict[str, Array]:
+    """The arrays of nested named tuples, by the names that they have in the file."""
+    if isinstance(group, np.ndarray):
+        return {path: group.view(np.float16) if group.dtype == np.uint16 else group}
+    return {
+        name: array
+        for field in getattr(group, "_fields", ())
+        for name, array in flatten(getattr(group, field), f"{path}.{field}".lstrip(".")).items()
+    }
+
+
+def checked(arrays: Mapping[str, Array], name: str, dtype: str, *shape: int | None) -> Array:
+    """An array of the file, if it has this type and shape. None is any length."""
+    found = arrays[name]
+    if (
+        found.dtype != dtype
+        or found.ndim != len(shape)
+        or any(want not in (None, got) for want, got in zip(shape, found.shape, strict=True))
+    ):
+        raise ValueError(f"{name} has the wrong type or shape")
+    return found
+
+
+def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
+    """Group a file's arrays. Kernels rely on these shapes, but on none of the values."""
+
+    def array(name: str, dtype: str, *shape: int | None) -> Array:
+        return checked(arrays, name, dtype, *shape)
+
+    def rows(name: str, length: int | None) -> Rows:
+        stored = arrays[f"{name}.values"].dtype.char
+        values = array(f"{name}.values", stored if stored in "eb" else "f", length, dim)
+        scales = array(f"{name}.scales", "f4", 0 if stored == "f" else len(values))
+        return Rows(values.view(np.uint16) if stored == "e" else values, scales)
+
+    size, dim = arrays["lexicon.vectors.values"].shape
+    if not (size and 0 < dim <= MAX_DIM):
+        raise ValueError("impossible size")
+    words = Words(
+        array("lexicon.words.text", "u1", None),
+        array("lexicon.words.offsets", "u4", size + 1),
+        array("lexicon.words.table", "i4", None),
+        array("lexicon.words.counts", "i8", size),
+    )
+    ngrams = Ngrams(
+        array("lexicon.ngrams.table", "i8", None),
+        rows("lexicon.ngrams.rows", None),
+        metadata.rule,
+    )
+    spellings = array("lexicon.spellings", "i4", None)
+    clusters, blocks = len(arrays["search.radii"]), len(arrays["search.ids"])
+    index = Index(
+        rows("search.centroids", clusters),
+        array("search.radii", "f4", clusters),
+        array("search.starts", "i4", clusters + 1),
+        array("search.steps", "f4", dim),
+        array("search.codes", "u1", blocks, -(-dim // 4) * 2 * BLOCK_WORDS),
+        array(
+            "search.signs", "u1", blocks, -(-dim // 8) * BLOCK_WORDS * (metadata.reach is not None)
+        ),
+        array("search.bounds", "f4", blocks, 2 * BLOCK_WORDS),
+        array("search.ids", "i4", blocks, BLOCK_WORDS),
+    )
+    vectors = rows("lexicon.vectors", size)
+    weights = frozen(np.empty(0, np.float32))
+    if len(arrays.get("lexicon.weights", ())):
+        weights = array("lexicon.weights", "f4", size)
+    lexicon = Lexicon(
+        words, vectors, weights, ngrams, spellings, metadata.tokens, metadata.typo_margin
+    )
+    return Tables(lexicon, index, array("letters", "u1", size), array("suggestions", "i4", size))

@@ -1,0 +1,1 @@
+"""From a model's draft to its file."""

@@ -1,0 +1,119 @@
+"""From a draft to its file, with all the tables that queries need."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import BadInput
+from ..files.output import replacing
+from ..kernels import keys, spelling
+from ..query.engine import Engine
+from ..store import container, hash_table
+from ..store.arrays import Lexicon, Words
+from ..store.matrices import Array, frozen, slices, unit
+from ..store.metadata import Metadata
+from ..store.rows import Rows, quantise
+from ..store.schema import Tables, flatten
+from ..store.words import letter_flags, pack
+from . import search_index
+from .draft import END_OF_LINE, Draft
+from .invented_words import invented
+
+MAX_CORRECTIONS = 300_000  # rarer words than these are not offered as corrections
+TRIAL_QUERIES = 300
+
+
+def write_model(
+    path: Path, draft: Draft, precision: str = "float32", scratch: Path | None = None
+) -> None:
+    """Build the look-up tables and the search index, and write the file."""
+    tables, metadata = _tables(draft, precision)
+    arrays = flatten(tables)
+    if draft.contexts is not None:
+        arrays["contexts"] = draft.contexts
+    with replacing(path, scratch) as file:
+        container.write(file, arrays, dataclasses.asdict(metadata))
+
+
+def _tables(draft: Draft, precision: str) -> tuple[Tables, Metadata]:
+    listed = _has_length(draft.vectors)
+    _has_length(draft.ngram_rows)
+    if END_OF_LINE in draft.words:
+        listed[draft.words.index(END_OF_LINE)] = False
+    if not listed.any():
+        raise BadInput("no word has a vector other than zeros")
+    words = searchable(draft.words, draft.counts)
+    vectors = Rows(*map(frozen, quantise(draft.vectors, precision)))
+    stored_rows = quantise(draft.ngram_rows, precision)
+    # A padded matrix is written as it is; kernels need it in one piece only to tune the index.
+    ngrams = draft.ngrams(Rows(*(frozen(array[:0]) for array in stored_rows)))
+    tokens = max(1, min(int(draft.counts.sum(dtype=np.float64)), 1 << 62))
+
+    offered = np.flatnonzero(listed)[:MAX_CORRECTIONS]
+    weights = frozen(np.asarray(() if draft.weights is None else draft.weights, np.float32))
+    spellings, typo_margin = _spellings(words, offered), draft.metadata.typo_margin
+    lexicon = Lexicon(words, vectors, weights, ngrams, spellings, tokens, typo_margin)
+    suggestions = _twins(lexicon)
+    lexicon = lexicon._replace(
+        spellings=_spellings(words, offered[suggestions[offered] < 0]),
+        ngrams=ngrams._replace(rows=stored_rows),
+    )
+    index = search_index.build_index(vectors, np.flatnonzero(listed))
+    tables = Tables(lexicon, index, letter_flags(draft.words), suggestions)
+    reach = _tune(tables, draft.words) if vectors.values.size > search_index.EXACT_CELLS else None
+    keyed = len(draft.keys().keys)
+    return tables, dataclasses.replace(draft.metadata, tokens=tokens, ngrams=keyed, reach=reach)
+
+
+def _has_length(matrix: Array) -> Array:
+    """Which rows are not all zeros. A value that no cosine can be taken of is refused."""
+    squares = np.empty(len(matrix), np.float32)
+    for part in slices(*matrix.shape):
+        squares[part] = np.einsum("ij,ij->i", matrix[part], matrix[part])
+    if not np.isfinite(squares).all():
+        raise BadInput("the vectors hold NaN, infinity or values too large to use")
+    return squares > 0
+
+
+def _spellings(words: Words, ids: Array) -> Array:
+    most = int(np.minimum(np.diff(words.offsets)[ids] + 1, spelling.MAX_KEYS).sum())
+    keys, owners = np.empty((2, most), np.int64)
+    count = spelling.all_near_keys(words, ids, keys, owners)
+    return hash_table.build(keys[:count], owners[:count], "i4", load=0.7)
+
+
+def _twins(lexicon: Lexicon) -> Array:
+    twins = np.empty(len(lexicon.words.counts), np.int32)
+    for part in slices(*lexicon.vectors.values.shape):
+        vectors = frozen(lexicon.vectors.floats(part))
+        spelling.find_twins(lexicon, part.start, vectors, twins)
+    return twins
+
+
+def _tune(tables: Tables, words: list[str]) -> float:
+    """The reach that is enough for common words, for rare ones and for unseen ones."""
+    ngrams = tables.lexicon.ngrams
+    ngrams = ngrams._replace(rows=Rows(*map(frozen, ngrams.rows)))
+    engine = Engine(tables._replace(lexicon=tables.lexicon._replace(ngrams=ngrams)))
+    rng = np.random.default_rng(0)
+    common = [words[int(len(words) ** share) - 1] for share in rng.random(TRIAL_QUERIES)]
+    rare = [words[i] for i in rng.integers(len(words), size=TRIAL_QUERIES)]
+    unseen = invented(common + rare, TRIAL_QUERIES, seed=0)
+    reach = 0.0
+    for trial in (common, rare, unseen):
+        queries = unit(engine.words("\n".join(trial).encode(), len(trial), repair=False))
+        if len(queries := queries[queries.any(axis=1)]):
+            # Eleven, because a known word finds itself first.
+            ids, scores = map(np.array, zip(*(engine.nearest(q, 11) for q in queries), strict=True))
+            reach = max(reach, search_index.needed_reach(tables.search, queries, ids, scores))
+    return reach
+
+
+def searchable(words: Sequence[str], counts: Array) -> Words:
+    packed = pack([word.encode() for word in words])
+    word_keys = np.empty(len(words), np.int64)
+    keys.all_word_keys(packed, word_keys)
+    ids = hash_table.build(word_keys, np.arange(len(words)), "i4")
+    return packed._replace(table=ids, counts=frozen(counts.astype(np.int64)))

@@ -1,0 +1,82 @@
+"""The model's file: whole, damaged and of earlier versions."""
+
+import json
+import mmap
+import random
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import safetensors.numpy
+from support import ROOT, refused
+
+import gramvec
+
+
+def test_safetensors_opens_the_file_and_nothing_is_copied(model):
+    arrays = safetensors.numpy.load_file(model.path)
+    assert np.array_equal(arrays["lexicon.vectors.values"], model.vectors(model.words))
+    for name, array in model.file.arrays.items():
+        assert name.endswith(".gap") or not array.size or array.ctypes.data % 64 == 0
+    assert np.shares_memory(model.tables.lexicon.ngrams.rows.values, model.file.content)
+    assert isinstance(model.file.content.base.obj, mmap.mmap)
+
+
+def test_loading_imports_no_compiler():
+    code = "import gramvec, sys; gramvec.load().info(); sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_bad_files_are_named(model, tmp_path):
+    whole, path = model.path.read_bytes(), tmp_path / "bad"
+    for content, says in (
+        (b"", "not a gramvec model"),
+        (b"plain text " * 50, "gramvec import"),
+        (whole[:200], "truncated"),
+        (whole[:-1], "truncated"),
+        (whole.replace(b'"version":"2"', b'"version":"3"'), "upgrade"),
+        (whole[:-1] + b"\1", "does not match its fingerprint"),
+    ):
+        path.write_bytes(content)
+        refused("info", "--verify", "-m", path, says=says)
+    refused("info", "-m", tmp_path / "missing", says="No such file")
+    refused("info", "-m", tmp_path, says="cannot open")
+
+
+def test_damage_never_crashes_a_query(model, tmp_path):
+    rng, whole, answered = random.Random(0), model.path.read_bytes(), 0
+    start = model.file.content.ctypes.data
+    regions = [(a.ctypes.data - start, a.nbytes) for a in model.file.arrays.values() if a.size]
+    for trial in range(300):
+        damaged = bytearray(whole)
+        at, size = rng.choice([(0, regions[0][0])] * 6 + regions)
+        for _ in range(rng.choice([1, 10, 1000]) if at else 1):
+            damaged[at + rng.randrange(rng.choice([size, min(size, 16)]))] = rng.choice(
+                b"\0\xff\x7f09"
+            )
+        (path := tmp_path / str(trial)).write_bytes(damaged)
+        try:
+            opened = gramvec.load(path)
+            words = [model.words[0], model.words[1] + "x", model.words[2][1:]]
+            with np.errstate(all="ignore"):
+                opened.lookups(words).as_dicts(words)
+                opened.neighbors_batch(words, prefix=rng.choice(["", "b"]))
+                opened.embed(words)
+            answered += 1
+        except gramvec.GramvecError:
+            pass
+        path.unlink()
+    assert answered > 150
+
+
+def test_format_version_1_still_opens(tmp_path):
+    folder = ROOT / "tests" / "format-1"
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    for name, answers in expected.items():
+        stored = gramvec.load(shutil.copy(folder / name, tmp_path))
+        stored.verify()
+        for word, answer in answers.items():
+            np.testing.assert_allclose(stored.vector(word), answer["vector"], atol=1e-6)
+            assert stored.lookup(word).source == answer["source"]
+            assert stored.neighbors(word, 1)[0].word == answer["neighbor"]
