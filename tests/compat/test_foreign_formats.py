@@ -262,3 +262,26 @@ def test_a_model_with_no_ngram_rows_exports_its_vectors(quick, corpus, fasttext,
     report = export_model(model, tmp_path / "m.bin", "fasttext")
     assert_vectors(model, model.words, fasttext.load_model(str(tmp_path / "m.bin")).get_word_vector)
     assert report["unseen_words"].startswith("none")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "known", "unseen"),
+    [
+        ("cp1250", "šťastný žena Šíp ľudia kůň ąš", "šťastnější ženami Žluťoučký"),
+        ("gbk", "北京 大学 学生 日本語", "北京大学 学生们"),
+    ],
+)
+def test_a_bin_in_another_encoding_matches_fasttext(
+    imported, fasttext, tmp_path, encoding, known, unseen
+):
+    """In cp1250, š and ž are bytes that UTF-8 has only inside a character."""
+    (tmp_path / "text").write_bytes(f"{known} plain\n".encode(encoding) * 200)
+    options = {"dim": 8, "bucket": 3000, "minn": 2, "thread": 12, "verbose": 0}
+    peer = fasttext.train_unsupervised(str(tmp_path / "text"), **options)
+    peer.save_model(str(tmp_path / "m.bin"))
+    model, words = imported(tmp_path / "m.bin", encoding=encoding), f"{known} {unseen}".split()
+    assert set(known.split()) < set(model.words)
+    assert_vectors(model, words, lambda word: peer.get_word_vector(word.encode(encoding)))
+    assert export_model(model, tmp_path / "again.bin", "fasttext")["encoding"] == encoding
+    again = fasttext.load_model(str(tmp_path / "again.bin"))
+    assert_vectors(model, words, lambda word: again.get_word_vector(word.encode(encoding)))

@@ -36,6 +36,8 @@ def export_model(
         # Its n-grams have no rows, so they must not count in the means that fastText takes.
         draft.metadata = dataclasses.replace(about, minn=0, maxn=0, buckets=0)
         report["unseen_words"] = "none: this model has no n-grams"
+    if format == "fasttext" and about.encoding != "utf-8":
+        report["encoding"] = about.encoding
     if folds:
         buckets = about.buckets or buckets or min(MAX_BUCKETS, BUCKETS_PER_KEY * about.ngrams)
         source, draft = draft, _folded(draft, buckets)

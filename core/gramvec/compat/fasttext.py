@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
-from ..store.arrays import NgramRule, Ngrams
+from ..store.arrays import UTF_8, NgramRule, Ngrams
 from ..store.matrices import Array, slices
 from ..store.metadata import MAX_NGRAM, Metadata
 from ..store.ragged import Ragged
@@ -130,7 +130,9 @@ def read(job: Job) -> Foreign:
     origin = {"imported": "fasttext", "method": METHODS[args.method]}
     resumable = not supervised and args.loss == NEGATIVE_SAMPLING and len(outputs) == size
     return Foreign(
-        Metadata("whitespace", *rule, pooling="fasttext", origin=origin),
+        Metadata(
+            "whitespace", rule.minn, rule.maxn, rule.buckets, pooling="fasttext", origin=origin
+        ),
         words[:size],
         job.spilt(args.dim),
         np.clip(counts[:size], 1, 1 << 48),
@@ -142,7 +144,10 @@ def read(job: Job) -> Foreign:
 def write(file: BinaryIO, draft: Draft) -> None:
     """Version 12. The draft must have buckets, or no n-grams."""
     about, (size, dim) = draft.metadata, draft.vectors.shape
-    words, ngrams = [word.encode() for word in draft.words], draft.ngrams()
+    words = [word.encode(about.encoding, "backslashreplace") for word in draft.words]
+    ngrams = draft.ngrams()._replace(
+        rule=about.rule._replace(charset=UTF_8)
+    )  # hash them as written
     method = 1 if about.origin.get("method") == "cbow" else 2
     rule = (about.buckets, about.minn, about.maxn) if about.buckets else (0, 0, 0)
     arguments = Arguments(dim, 5, 5, 1, 5, 1, NEGATIVE_SAMPLING, method, *rule, 100, 1e-4)

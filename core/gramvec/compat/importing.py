@@ -116,7 +116,9 @@ def _cleaned(job: Job, foreign: Foreign, encoding: str) -> tuple[Draft, dict[str
     if counts is None:  # Zipf's law: these files list the commonest words first
         counts = 5 * len(names) // np.arange(1, len(names) + 1)
     rows = vectors[:0] if foreign.ngram_rows is None else foreign.ngram_rows
-    draft = Draft(foreign.metadata, names, counts, vectors, None, rows, foreign.contexts)
+    # fastText hashed the bytes that it was given, so unseen words must be hashed in their encoding.
+    metadata = dataclasses.replace(foreign.metadata, encoding=encoding if len(rows) else "utf-8")
+    draft = Draft(metadata, names, counts, vectors, None, rows, foreign.contexts)
     report = {"words": len(names), "escaped_words": len(escaped), "duplicate_words": len(repeated)}
     return draft, report
 

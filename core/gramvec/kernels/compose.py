@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..store.arrays import Lexicon, Ngrams, mean_divisor
+from ..store.arrays import Lexicon, Ngrams, mean_divisor, most_ngrams
 from ..store.matrices import Array
 from .jit import inline, kernel
 from .keys import find_word, keys_to_rows, ngram_keys
@@ -17,7 +17,7 @@ MAX_BYTES = 4000  # of a word that is composed; its keys are on the stack
 CORRECTION_SHARE = 0.8  # of a repaired word's direction
 SPACE, LINE_FEED = b" \n"
 
-_divisor = inline(mean_divisor)
+_divisor, _most_ngrams = inline(mean_divisor), inline(most_ngrams)
 
 
 class Found(NamedTuple):
@@ -33,8 +33,8 @@ def compose(ngrams: Ngrams, word: Array, add: bool, out: Array) -> tuple[int, in
     """Count a word's known n-grams and all of them; if `add`, put their rows' mean in `out`."""
     if len(word) > MAX_BYTES:
         return 0, 0
-    rows = stack((len(word) + 2) * max(0, ngrams.rule.maxn - ngrams.rule.minn + 1), np.int64)
-    total = ngram_keys(word, ngrams.rule, rows)
+    rows = stack(_most_ngrams(ngrams.rule, len(word) + 2), np.int64)
+    total = ngram_keys(word, ngrams.rule, rows, stack(0, np.int32))
     keys_to_rows(ngrams, rows, total)
     known = 0
     for i in range(total):

@@ -9,6 +9,7 @@ from .simd import at, span, stack
 from .table import find, home, probe
 
 SEED = 2166136261
+_OPENING, _CLOSING = b"<>"
 
 
 @inline
@@ -20,26 +21,72 @@ def mix(key: int, value: int) -> int:
 def word_key(word: Array) -> int:
     key = SEED
     for i in range(len(word)):
-        key = mix(key, (at(word, i) ^ 128) - 128)
+        key = mix(key, signed(word, i))
     return key
 
 
 @inline
-def ngram_keys(word: Array, rule: NgramRule, keys: Array) -> int:
-    """Write the keys of the n-grams of ``<word>`` in fastText's order, and count them."""
-    count, end = 0, len(word)
+def signed(word: Array, i: int) -> int:
+    return (at(word, i) ^ 128) - 128
+
+
+@inline
+def continues(word: Array, i: int) -> bool:
+    """Whether a byte is inside a character, as UTF-8 has it. fastText asks so in any encoding."""
+    return i < len(word) and at(word, i) & 0xC0 == 0x80
+
+
+@inline
+def recode(word: Array, charset: Array, out: Array) -> int:
+    """Write a UTF-8 word in the encoding that a model hashed, and count the bytes.
+
+    A character that the encoding lacks stays as it is. `out` has four times the word's length.
+    """
+    count = start = 0
+    while start < len(word):
+        end, letter = start + 1, at(word, start)
+        letter &= 0x7F if letter < 0x80 else 0x1F if letter < 0xF0 else 0x07
+        while continues(word, end):
+            letter = (letter << 6 | at(word, end) & 0x3F) & 0x1FFFFF
+            end += 1
+        packed = at(charset, letter) if letter < len(charset) else 0
+        for i in range(start, start if packed else end):
+            out[count] = word[i]
+            count += 1
+        while packed:
+            out[count] = packed & 0xFF
+            count, packed = count + 1, packed >> 8
+        start = end
+    return count
+
+
+@inline
+def ngram_keys(word: Array, rule: NgramRule, keys: Array, places: Array) -> int:
+    """Write the keys (int64) of the n-grams of ``<word>`` in fastText's order, and count them.
+
+    Unless it is empty, `places` (int32) gets each one's first and last character in ``<word>``.
+    """
+    if len(rule.charset):
+        recoded = stack(4 * len(word), np.uint8)
+        word = span(recoded, 0, recode(word, rule.charset, recoded))
+    count, end, first = 0, len(word), -1
     for start in range(-1, end):  # -1 is "<" and `end` is ">"
-        if start >= 0 and at(word, start) & 0xC0 == 0x80:
+        if start >= 0 and continues(word, start):
             continue
-        key, n = (SEED, 0) if start >= 0 else (mix(SEED, 60), 1)  # "<" alone is no n-gram
-        i = max(start, 0)
+        key, n, i, first = SEED, 0, start, first + 1
+        if start < 0:  # "<" alone is no n-gram, nor is it with the stray bytes that join it
+            key, n, i = mix(SEED, _OPENING), 1, 0
+            while continues(word, i):
+                key, i = mix(key, signed(word, i)), i + 1
         while n < rule.maxn and i <= end:
-            key = mix(key, (at(word, i) ^ 128) - 128 if i < end else 62)
+            key = mix(key, signed(word, i) if i < end else _CLOSING)
             i += 1
-            if i >= end or at(word, i) & 0xC0 != 0x80:
+            if not continues(word, i):
                 n += 1
                 if n >= rule.minn:
                     keys[np.uint64(count)] = key
+                    if len(places):
+                        places[2 * count], places[2 * count + 1] = first, first + n - 1
                     count += 1
     for i in range(count if rule.buckets else 0):
         keys[i] = np.uint32(keys[i]) % np.uint32(rule.buckets)
@@ -112,7 +159,7 @@ def all_word_keys(words: Words, keys: Array) -> None:
 @kernel
 def all_ngram_keys(words: Words, rule: NgramRule, keys: Array, starts: Array) -> None:
     for i in range(len(starts) - 1):
-        count = ngram_keys(word_at(words, i), rule, keys[starts[i] :])
+        count = ngram_keys(word_at(words, i), rule, keys[starts[i] :], stack(0, np.int32))
         starts[i + 1] = starts[i] + count
 
 
@@ -120,3 +167,11 @@ def all_ngram_keys(words: Words, rule: NgramRule, keys: Array, starts: Array) ->
 def all_rows(ngrams: Ngrams, keys: Array) -> None:
     for start in range(0, len(keys), 64):
         keys_to_rows(ngrams, keys[start:], min(64, len(keys) - start))
+
+
+@kernel
+def placed_rows(ngrams: Ngrams, rule: NgramRule, word: bytes, rows: Array, places: Array) -> int:
+    """The row of each n-gram of a word, or -1, with the places that `ngram_keys` gives."""
+    count = ngram_keys(span(word, 0, len(word)), rule, rows, places)
+    keys_to_rows(ngrams, rows, count)
+    return count

@@ -26,7 +26,7 @@ STARTER = Path(__file__).parent.parent / "starter.gramvec"
 
 _WEIGHTED = {"weighted": True, "fasttext": False}
 _FILLERS = {"raise": None, "nan": np.nan, "zeros": 0}
-_TUNING = ("reach", "typo_margin")  # of the search and of spelling repair
+_TUNING = ("reach", "typo_margin", "encoding")  # of the search, of spelling repair and of hashing
 
 Missing = Literal["raise", "nan", "zeros"]
 
@@ -65,7 +65,7 @@ class Model:
         try:
             self.metadata = Metadata.read(self.file.metadata)
             self.tables = assemble(self.file.arrays, self.metadata)
-        except (KeyError, TypeError, ValueError) as error:
+        except (LookupError, TypeError, ValueError) as error:
             raise BadModel(f"{path} is damaged or not a model: {error}") from None
         self.path = path.resolve()
         self.fingerprint = self.file.fingerprint

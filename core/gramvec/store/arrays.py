@@ -1,20 +1,26 @@
-"""The named groups of arrays that kernels take. docs/model.md gives their shapes in the file."""
+"""The named groups of arrays that kernels take.
+
+Shapes are for V words, D dimensions, C clusters and B blocks. The arrays are read-only.
+"""
 
 from typing import Any, NamedTuple
 
-from .matrices import Array
+import numpy as np
+
+from .matrices import Array, frozen
 from .rows import Rows
 
 BLOCK_WORDS = 32  # words whose search codes are scored side by side
+UTF_8 = frozen(np.empty(0, np.uint32))  # as a charset: words are hashed as they are stored
 
 
 class Words(NamedTuple):
     """The vocabulary, most frequent first. A word's id is its place in it."""
 
-    text: Array  # UTF-8, a line feed after each word
-    offsets: Array
-    table: Array  # key of a word -> id
-    counts: Array
+    text: Array  # uint8: UTF-8, a line feed after each word
+    offsets: Array  # uint32[V + 1], into `text`
+    table: Array  # int32 hash table: key of a word -> id
+    counts: Array  # int64[V]
 
 
 class NgramRule(NamedTuple):
@@ -24,6 +30,12 @@ class NgramRule(NamedTuple):
     maxn: int
     buckets: int  # 0 keeps the whole hash as the key
     repeats: bool  # whether a repeated n-gram counts again
+    charset: Array = UTF_8  # uint32: each character's bytes as they are hashed, the first lowest
+
+
+def most_ngrams(rule: NgramRule, size: int) -> int:
+    """Room for the n-grams of so many bytes of UTF-8, the marks around words included."""
+    return size * max(0, rule.maxn - rule.minn + 1) * (4 if len(rule.charset) else 1)
 
 
 def mean_divisor(buckets: int, known: Any, total: Any) -> Any:
@@ -33,7 +45,9 @@ def mean_divisor(buckets: int, known: Any, total: Any) -> Any:
 
 
 class Ngrams(NamedTuple):
-    table: Array  # key -> row, which keys may share; empty when the key is the row
+    table: (
+        Array  # int64 hash table: key -> row, which keys may share; empty when the key is the row
+    )
     rows: Rows
     rule: NgramRule
 
@@ -42,10 +56,10 @@ class Lexicon(NamedTuple):
     """All that it takes to turn a word into a vector."""
 
     words: Words
-    vectors: Rows
-    weights: Array  # of each word in a text; empty when they follow from the counts
+    vectors: Rows  # [V, D]
+    weights: Array  # float32[V]: of each word in a text; empty when they follow from the counts
     ngrams: Ngrams
-    spellings: Array  # key of a near spelling -> ids
+    spellings: Array  # int32 hash table: key of a near spelling -> ids
     tokens: int  # the sum of the counts
     typo_margin: float  # the log odds of a typo that spelling repair asks for
 
@@ -53,11 +67,11 @@ class Lexicon(NamedTuple):
 class Index(NamedTuple):
     """Unit word vectors as ``centroid + scale * steps * (code - 7.5) + error``, by cluster."""
 
-    centroids: Rows
-    radii: Array  # typical distance of a cluster's words from its centroid
-    starts: Array  # first block of each cluster
-    steps: Array
-    codes: Array  # [block, 4-bit codes of BLOCK_WORDS words]
-    signs: Array  # [block, 1-bit codes of BLOCK_WORDS words]; no columns unless the model is large
-    bounds: Array  # [block, BLOCK_WORDS scales then BLOCK_WORDS lengths of errors]
-    ids: Array  # [block, BLOCK_WORDS]; -1 pads a cluster's last block
+    centroids: Rows  # [C, D]
+    radii: Array  # float32[C]: typical distance of a cluster's words from its centroid
+    starts: Array  # int32[C + 1]: first block of each cluster
+    steps: Array  # float32[D]
+    codes: Array  # uint8[B, ...]: 4-bit codes of a block's words
+    signs: Array  # uint8[B, ...]: 1-bit codes; no columns unless the model is large
+    bounds: Array  # float32[B, 2 * BLOCK_WORDS]: scales, then lengths of errors
+    ids: Array  # int32[B, BLOCK_WORDS]; -1 pads a cluster's last block

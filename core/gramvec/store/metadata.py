@@ -1,10 +1,15 @@
 """What a model file says of itself, beside its arrays."""
 
+import codecs
 import dataclasses
+import functools
 from typing import Any, Literal, get_args
 
+import numpy as np
+
 from ..text.tokens import Tokenizer
-from .arrays import NgramRule
+from .arrays import UTF_8, NgramRule
+from .matrices import Array, frozen
 
 Oov = Literal["ngrams", "spelling"]
 Pooling = Literal["weighted", "fasttext"]
@@ -25,6 +30,7 @@ class Metadata:
     ngrams: int = 0  # keys that have a row
     typo_margin: float = 0.0
     reach: float | None = None  # how far the approximate search looks; None is always exact
+    encoding: str = "utf-8"  # in which n-grams are hashed; another only for imported models
 
     def __post_init__(self) -> None:
         numbers = (self.minn, self.maxn, self.buckets, self.tokens, self.ngrams)
@@ -37,6 +43,7 @@ class Metadata:
             and self.pooling in get_args(Pooling)
             and isinstance(self.repeats, bool)
             and isinstance(self.origin, dict)
+            and isinstance(self.encoding, str)
             and isinstance(self.typo_margin, float)
             and isinstance(self.reach, float | None)
         ):
@@ -52,4 +59,12 @@ class Metadata:
 
     @property
     def rule(self) -> NgramRule:
-        return NgramRule(self.minn, self.maxn, self.buckets, self.repeats)
+        return NgramRule(self.minn, self.maxn, self.buckets, self.repeats, _charset(self.encoding))
+
+
+@functools.cache
+def _charset(encoding: str) -> Array:
+    if codecs.lookup(encoding).name.startswith("utf-8"):
+        return UTF_8
+    encoded = (chr(letter).encode(encoding, "ignore")[:4] for letter in range(1 << 16))
+    return frozen(np.array([int.from_bytes(each, "little") for each in encoded], np.uint32))

@@ -29,6 +29,7 @@ def flatten(group: Any, path: str = "") -> dict[str, Array]:
     return {
         name: array
         for field in getattr(group, "_fields", ())
+        if field != "rule"  # it follows from the metadata
         for name, array in flatten(getattr(group, field), f"{path}.{field}".lstrip(".")).items()
     }
 

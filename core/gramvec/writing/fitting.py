@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
 
-from ..store.arrays import Ngrams
+from ..store.arrays import Ngrams, mean_divisor
 from ..store.matrices import Array, slices, unit
 from . import hashing
 from .draft import Draft
@@ -18,7 +18,7 @@ def composer(words: list[str], ngrams: Ngrams) -> sparse.csr_array:
     """The matrix that takes n-gram rows to these words' vectors, as if they were all unseen."""
     found = hashing.ngram_rows([word.encode() for word in words], ngrams)
     known = found.known()
-    shares = 1 / np.maximum(1, (found if ngrams.rule.buckets else known).lengths)
+    shares = 1 / np.maximum(1, mean_divisor(ngrams.rule.buckets, known.lengths, found.lengths))
     parts = (shares.astype(np.float32).repeat(known.lengths), known.items, known.starts)
     return sparse.csr_array(parts, (len(words), len(ngrams.rows.values)))
 

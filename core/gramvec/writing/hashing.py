@@ -8,7 +8,7 @@ import numpy as np
 from ..kernels import keys
 from ..kernels.rows import sum_rows
 from ..store import hash_table
-from ..store.arrays import NgramRule, Ngrams
+from ..store.arrays import NgramRule, Ngrams, most_ngrams
 from ..store.matrices import Array, frozen
 from ..store.ragged import Ragged
 from ..store.rows import Rows, float_rows
@@ -24,7 +24,7 @@ class Keys(NamedTuple):
 
 def ngram_keys(words: Sequence[bytes], rule: NgramRule) -> Ragged:
     packed = pack(words)
-    found = np.empty((len(packed.text) + len(words)) * max(0, rule.maxn - rule.minn + 1), np.int64)
+    found = np.empty(most_ngrams(rule, len(packed.text) + len(words)), np.int64)
     starts = np.zeros(len(words) + 1, np.int64)
     keys.all_ngram_keys(packed, rule, found, starts)
     return Ragged(found[: starts[-1]], starts)
