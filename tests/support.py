@@ -131,3 +131,12 @@ def serving(*flags, command=GRAMVEC, cwd=None, **environment):
         finally:
             process.terminate()
             process.wait(60)
+
+
+def passes_under(*tests, **environment):
+    """Run tests again in a process of their own, where Numba has other settings."""
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests]
+    done = subprocess.run(
+        command, cwd=ROOT, env=os.environ | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "skipped" not in done.stdout, done.stdout + done.stderr

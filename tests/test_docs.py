@@ -31,10 +31,24 @@ def test_links_lead_somewhere(page):
             assert re.search(f"(?mi)^#+ {anchor.replace('-', ' ')}$", linked.read_text())
 
 
+def examples(page, language):
+    return re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)
+
+
+# The benchmarks' commands take hours, and the deployment's need a cluster.
+RUN = [page for page in PAGES if page.stem not in ("benchmarks", "deployment")]
+
+
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/training.md", "docs/querying.md", "docs/migrating.md"]
+    ("page", "language"),
+    [(page, language) for page in RUN for language in RUNNERS if examples(page, language)],
+    ids=lambda value: getattr(value, "name", value),
 )
-def test_examples_run(name, server, starter, model, tmp_path):
+def test_examples_run(page, language, server, model, tmp_path):
+    blocks = examples(page, language)
+    for tool in (RUNNERS[language][0], *["curl"] * ("curl " in "".join(blocks))):
+        if not shutil.which(tool):
+            pytest.skip(f"needs {tool}")
     (tmp_path / "corpus.txt").write_text(topic_text(1000))
     (tmp_path / "new.txt").write_text(topic_text(300, seed=1))
     (tmp_path / "products.csv").write_text("sku,title\n1,red shoes\n")
@@ -44,15 +58,10 @@ def test_examples_run(name, server, starter, model, tmp_path):
     export_model(model, tmp_path / "words.vec", "vec")
     environment = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
     environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    blocks = re.findall(r"```(sh|python|js)\n(.*?)```", (ROOT / name).read_text(), re.S)
-    assert blocks
-    for language, code in blocks:
-        if shutil.which(RUNNERS[language][0]) and (shutil.which("curl") or "curl" not in code):
-            code = NOT_RUN.sub("", code).replace(
-                "localhost:8000", server.url.removeprefix("http://")
-            )
-            command = [*RUNNERS[language], code.replace("curl ", "curl --fail ")]
-            done = subprocess.run(
-                command, cwd=tmp_path, env=environment, capture_output=True, text=True
-            )
-            assert done.returncode == 0, code + done.stderr
+    for block in blocks:
+        code = NOT_RUN.sub("", block).replace("localhost:8000", server.url.removeprefix("http://"))
+        command = [*RUNNERS[language], code.replace("curl ", "curl --fail ")]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, code + done.stderr
