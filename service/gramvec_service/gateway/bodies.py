@@ -11,8 +11,6 @@ from .exchange import Exchange
 
 async def read_body(exchange: Exchange, stated_size: int, settings: Settings) -> bytes:
     limits.within("the body", stated_size, settings, "max_body")
-    if not exchange.connection.receiving:
-        return await _collect(exchange, settings)  # a timer would cost more than the reading
     try:
         async with asyncio.timeout(settings.timeout):
             return await _collect(exchange, settings)

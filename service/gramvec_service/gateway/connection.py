@@ -38,6 +38,11 @@ class Connection(HttpToolsProtocol):
         if self._lost:
             raise ConnectionAbortedError
 
+    def whole_body(self, most: int) -> bytes | None:
+        """A small body that is all here, as nearly all are, without the cost of awaiting it."""
+        request = self._running
+        return None if request.more_body or len(request.body) > most else bytes(request.body)
+
     async def drop(self) -> None:
         """Close without sending the rest, and let uvicorn hear of it before the request ends."""
         self.transport.abort()
@@ -96,13 +101,13 @@ class Connection(HttpToolsProtocol):
     # Parsing
 
     def data_received(self, data: bytes) -> None:
-        for start in range(0, len(data), SLICE):
-            if self._ignoring_input:
-                return
+        start = 0
+        while start < len(data) and not self._ignoring_input:
             piece = data[start : start + SLICE]
+            start += SLICE
             self._head_bytes += len(piece)
             self._parse(piece)
-            if self._head_too_large():
+            if self.receiving and self._head_too_large():
                 self._refuse(HEAD_TOO_LARGE)
             elif self.pipeline:
                 self._pipelined_bytes += len(piece)
@@ -169,7 +174,7 @@ class Connection(HttpToolsProtocol):
 
     def on_message_complete(self) -> None:
         if not self.parser.should_upgrade():
-            self.receiving = False
+            self.receiving, self._head_bytes = False, 0
             super().on_message_complete()
             if self.flow.read_paused and not self.pipeline:
                 self.flow.resume_reading()  # or we would not see the client leave

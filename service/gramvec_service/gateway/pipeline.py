@@ -16,7 +16,7 @@ from .admission import LIGHT_BYTES, LIGHT_MICROSECONDS, Buffers, HeavyQueue
 from .bodies import read_body
 from .exchange import MODEL_HEADER, Exchange
 from .keys import OPEN_PATHS, authorise
-from .routing import Route, Router
+from .routing import Router
 
 
 class Gateway:
@@ -33,6 +33,7 @@ class Gateway:
         self._fastapi, self._router, self._live = fastapi, router, live
         self._metrics, self._settings = metrics, settings
         self._keys = [key.encode() for key in settings.keys]
+        self._small_body = min(LIGHT_BYTES, settings.max_body)
         self._buffers = Buffers(settings)
         self._heavy = HeavyQueue(settings, self._buffers)
 
@@ -80,20 +81,21 @@ class Gateway:
             scope["path"] = self._settings.root_path + path
             await self._fastapi(scope, exchange.receive, exchange.relay)
             return
-        if route.has_body:
-            stated_size = int(headers.get(b"content-length", 0))
-            exchange.asked = await read_body(exchange, stated_size, self._settings)
-        else:
-            exchange.asked = scope["query_string"]
-        await exchange.reply(200, route.content_type, await self._run(route, path, exchange))
+        context, settings = exchange.context, self._settings
+        if not route.has_body:
+            asked = scope["query_string"]
+        elif (asked := exchange.connection.whole_body(self._small_body)) is None:
+            asked = await read_body(exchange, int(headers.get(b"content-length", 0)), settings)
+        exchange.asked = asked
 
-    async def _run(self, route: Route, path: str, exchange: Exchange) -> list[bytes]:
-        context, asked, settings = exchange.context, exchange.asked, self._settings
         if len(asked) <= LIGHT_BYTES:
             query = route.parse(asked, settings)
             if query is None or query.microseconds(context.model) <= LIGHT_MICROSECONDS:
-                return list(route.answer(context, query, path))
+                pieces = list(route.answer(context, query, path))
+                await exchange.reply(200, route.content_type, pieces)
+                return
         # It waits as bytes, which are far smaller than a parsed query.
-        return await self._heavy.run(
+        pieces = await self._heavy.run(
             exchange.connection, lambda: route.answer(context, route.parse(asked, settings), path)
         )
+        await exchange.reply(200, route.content_type, pieces)

@@ -78,10 +78,11 @@ class Route:
 
     def answer(self, context: Context, query: Query | None, path: str) -> Iterable[bytes]:
         """The reply's body, in pieces that may be worked out only as they are taken."""
-        named = self.pattern.match(path).groupdict() if self.pattern.groups else {}
-        if query is not None:
-            named["query"] = query
-        reply = self._function(context, **named)
+        arguments = (context,) if query is None else (context, query)
+        if self.pattern.groups:
+            reply = self._function(*arguments, **self.pattern.match(path).groupdict())
+        else:
+            reply = self._function(*arguments)
         return [serializing.dumps(reply)] if type(reply) is dict else reply
 
 
