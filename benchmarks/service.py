@@ -56,7 +56,7 @@ def main():
         texts = list(itertools.islice(file, 1000))
     work, results, stalls = workloads(words, texts), [], []
     with serving(small.path):
-        pass  # makes the snapshot and warms the caches
+        pass  # warms the caches
     for path in (None, small.path):
         with serving(path) as server:
             rates = [
