@@ -10,14 +10,14 @@ RUN /opt/gramvec/bin/pip install --no-cache-dir --constraint /source/constraints
 
 FROM ${BASE}
 COPY --from=build /opt/gramvec /opt/gramvec
-COPY deploy/entrypoint.sh /opt/gramvec/entrypoint.sh
-# /dev/shm is writable even on a read-only file system, and the workers' counters are tiny.
+COPY deploy/entrypoint.sh deploy/compile_kernels.py /opt/gramvec/
+# /dev/shm is writable even on a read-only file system.
 ENV PATH=/opt/gramvec/bin:$PATH \
     GRAMVEC_CACHE=/opt/gramvec/cache \
     GRAMVEC_HOST=0.0.0.0 \
     GRAMVEC_SNAPSHOT_DIR=/snapshots \
     TMPDIR=/dev/shm
-RUN /opt/gramvec/entrypoint.sh --compile \
+RUN python3 /opt/gramvec/compile_kernels.py \
     && useradd --uid 10001 gramvec \
     && install -d -o gramvec -g gramvec /models /snapshots
 USER 10001

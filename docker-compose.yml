@@ -12,10 +12,10 @@ services:
   gramvec:
     <<: *common
     ports: ["127.0.0.1:${GRAMVEC_PORT:-8000}:8000"]
-    environment:
-      GRAMVEC_MODEL: ${GRAMVEC_MODEL:-} # empty serves the starter model
-      GRAMVEC_WORKERS: ${GRAMVEC_WORKERS:-1}
-      GRAMVEC_API_KEY: ${GRAMVEC_API_KEY:-}
+    environment: # a name without a value is passed on only if it is set
+      GRAMVEC_MODEL:
+      GRAMVEC_WORKERS:
+      GRAMVEC_API_KEY:
     volumes:
       - models:/models:ro
       - snapshots:/snapshots

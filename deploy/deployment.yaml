@@ -22,7 +22,7 @@ spec:
       containers:
         - name: gramvec
           image: gramvec
-          # As a flag, so that an empty variable cannot bring back the starter model.
+          # To promote a newly trained model, name its file here and apply this again.
           args: [serve, --model, /models/model.gramvec]
           env:
             - { name: GRAMVEC_LOG_FORMAT, value: json }
@@ -48,7 +48,7 @@ spec:
               exec: { command: [sleep, "5"] }
           resources:
             requests: { cpu: "1", memory: 1Gi }
-            limits: { cpu: "2", memory: 2Gi } # at least 500Mi and twice the model
+            limits: { cpu: "2", memory: 2Gi } # one worker's bound, and a model of 250 MB twice
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
