@@ -4,21 +4,34 @@ import lzma
 import random
 
 import gramvec
+from gramvec.tools.shrinking import shrink
 from gramvec_trainer import train
 
-from .data import DATA, LETTERS, WORK, corpus
+from .data import DATA, ENGLISH, LETTERS, WORK, corpus
 from .typos import codespell_typos
 
 RECIPES = {
     "small": ("en-17m", {}),  # 71k × 100
     "large": ("en-60m", {"min_count": 1, "dim": 300, "epochs": 1}),  # over 500k × 300
-    "german": ("de-13m", {}),
+}
+AS_WRITTEN = {  # trained as users would: on the text as it is, with defaults
+    "default": lambda: DATA / "corpora" / "en-17m.txt.xz",
+    "german": lambda: DATA / "corpora" / "de.txt.xz",
+    "million": lambda: corpus("en-1m"),
 }
 
 
 def model(name):
     path = WORK / f"{name}.gramvec"
-    if not path.exists():
+    if path.exists():
+        pass
+    elif name == "pruned":
+        shrink(model("default"), path, max_words=20_000, max_ngrams=30_000)
+    elif name == "reference":
+        train([DATA / "corpora" / part for part in ENGLISH], path, maxn=0)
+    elif name in AS_WRITTEN:
+        train(AS_WRITTEN[name](), path)
+    else:
         text, options = RECIPES[name]
         train(corpus(text), path, **options)
     return gramvec.load(path)

@@ -46,7 +46,7 @@ class Options:
 
     def metadata(self) -> Metadata:
         descent = self.method != "svd"
-        oov: Oov = "spelling" if descent and self.maxn else "ngrams"
+        oov: Oov = "full" if descent and self.maxn else "ngrams"
         cut = (self.minn, self.maxn, self.buckets, descent)
         return Metadata(self.tokenizer, *cut, oov, origin=self.stored())
 

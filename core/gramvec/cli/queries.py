@@ -13,11 +13,23 @@ from ..store.metadata import Oov
 from .flags import flags, given, json_flag, model_flag, oov_flag, print_facts, print_json
 
 
-def _mention_spelling(lookup: Lookup | None) -> None:
-    if lookup and lookup.corrected:
-        click.echo(f"{lookup.word!r} is read as a misspelling of {lookup.corrected!r}", err=True)
-    if lookup and lookup.suggestion:
-        click.echo(f"{lookup.word!r} may be a misspelling of {lookup.suggestion!r}", err=True)
+def _mention(lookup: Lookup | None) -> None:
+    """Say what was done with a word, where that is more than looking it up or composing it."""
+    if lookup is None:
+        return
+    notes = []
+    if lookup.corrected:
+        notes.append(f"is read as a misspelling of {lookup.corrected!r}")
+    if lookup.suggestion:
+        notes.append(f"may be a misspelling of {lookup.suggestion!r}")
+    if lookup.seen:
+        notes.append(f"draws on {lookup.seen} context(s)")
+    if lookup.parts:
+        notes.append(f"leans on {' and '.join(map(repr, lookup.parts))}")
+    for note in notes:
+        click.echo(f"{lookup.word!r} {note}", err=True)
+    for token in lookup.tokens or ():
+        _mention(token)
 
 
 @click.command()
@@ -33,7 +45,7 @@ def vector(words: list[str], model: Path | None, as_json: bool, **options: Any) 
         if as_json:
             print_json(lookup.as_dict())
         elif lookup.vector is not None:
-            _mention_spelling(lookup)
+            _mention(lookup)
             click.echo(" ".join([lookup.word, *map(str, lookup.vector)]))
     for lookup in lookups:
         if lookup.vector is None:
@@ -62,7 +74,7 @@ def neighbors(model: Path | None, as_json: bool, **query: Any) -> None:
     if as_json:
         print_json(found.as_dict())
         return
-    _mention_spelling(found.query)
+    _mention(found.query)
     for word, score in found:
         click.echo(f"{word}\t{score:.4f}")
 
@@ -78,7 +90,7 @@ def similarity(a: str, b: str, model: Path | None, oov: Oov | None, as_json: boo
     opened = load(model)
     cosine = opened.similarity(a, b, oov=oov)
     for lookup in opened.lookups([a, b], oov=oov):
-        _mention_spelling(lookup)
+        _mention(lookup)
     if as_json:
         print_json({"similarity": cosine})
     else:
@@ -95,7 +107,7 @@ def explain(word: str, model: Path | None, as_json: bool) -> None:
     if as_json:
         print_json(found.as_dict())
         return
-    _mention_spelling(found.query)
+    _mention(found.query)
     for ngram, known, contribution in found:
         click.echo(f"{ngram}\t{contribution:.4f}" if known else f"{ngram}\tunknown")
 

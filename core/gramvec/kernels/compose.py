@@ -6,26 +6,45 @@ import numpy as np
 
 from ..store.arrays import Lexicon, Ngrams, mean_divisor, most_ngrams
 from ..store.matrices import Array
-from .jit import inline, kernel
-from .keys import find_word, keys_to_rows, ngram_keys
-from .records import Source
+from ..store.rows import Rows
+from .jit import inline, kernel, subroutine
+from .keys import find_rare, find_word, keys_to_rows, ngram_keys, word_mark
+from .parts import NO_PART, Part, find_parts, is_compound
+from .records import Means, Source, context_weight
 from .rows import add_row, add_rows, clear, fetch_row, length_of, rescale, row_products
-from .simd import span, stack
-from .spelling import NO_GUESS, best_guess
+from .simd import accumulate, span, stack
+from .spelling import NO_GUESS, REPLACING, SUGGESTING, Evidence, best_guess
+from .table import home
 
 MAX_BYTES = 4000  # of a word that is composed; its keys are on the stack
 CORRECTION_SHARE = 0.8  # of a repaired word's direction
+LEAST_CLOSENESS = 0.42  # of a part that is leant on
+LEAST_HALF_CLOSENESS = 0.25
+LARGEST_GAP = 0.2  # in closeness, between two parts that are both leant on
+PART_WEIGHT = 1.7  # times a part's closeness, where the n-grams weigh 1
 SPACE, LINE_FEED = b" \n"
 
 _divisor, _most_ngrams = inline(mean_divisor), inline(most_ngrams)
+_context_weight = inline(context_weight)
 
 
 class Found(NamedTuple):
-    source: int  # an Source
-    word_id: int  # of the word or of its correction, or -1
-    suggestion: int  # id of a word that may have been meant, or -1
+    """Ids are -1 where they do not apply."""
+
+    source: int  # a Source
+    word_id: int  # of the word, or of its correction
     known: int  # n-grams that have a row
     total: int  # all n-grams
+    seen: int  # times that a rare word was seen
+    head: int  # ids of the parts that were leant on
+    tail: int
+    suggestion: int  # id of a word that may have been meant
+    confidence: float  # in the correction or the suggestion
+
+
+@inline
+def plainly(source: int, word_id: int, known: int, total: int) -> Found:
+    return Found(source, word_id, known, total, 0, -1, -1, -1, 0.0)
 
 
 @inline
@@ -48,29 +67,95 @@ def compose(ngrams: Ngrams, word: Array, add: bool, out: Array) -> tuple[int, in
 
 
 @inline
-def look_up(lexicon: Lexicon, word: Array, repair: bool, measure: bool, out: Array) -> Found:
-    """Write the vector of a word (uint8, UTF-8) into `out` (float32[dim]).
+def gather_evidence(lexicon: Lexicon, word: Array, spelt: Array, context: Array) -> Evidence:
+    """`spelt` holds the mean of the word's n-grams. `context` is filled if the word is rare."""
+    mark = word_mark(word)
+    slot = home(lexicon.rare.table, mark >> 32 & 0xFFFFFFFF)
+    head, tail = find_parts(lexicon, word)
+    place, seen = find_rare(lexicon.rare, mark, slot), 0
+    clear(context)
+    if place >= 0:
+        add_row(lexicon.rare.vectors, place, 1.0, context)
+        seen = int(lexicon.rare.counts[place])
+    return Evidence(spelt, context, seen, False, head, tail)
 
-    A known word's n-grams are counted only if `measure`.
+
+@inline
+def _add_direction(vectors: Rows, word_id: int, weight: float, out: Array) -> float:
+    """Add so much of a word's unit vector. Returns the length that the word has."""
+    length = row_products(vectors, word_id, out)[1]
+    add_row(vectors, word_id, weight / max(length, 1e-30), out)
+    return length
+
+
+@inline
+def _leant_on(part: Part, other: Part, compound: bool) -> Part:
+    """The two halves of a compound vouch for each other. Otherwise parts are rivals."""
+    least = (
+        LEAST_HALF_CLOSENESS if compound else max(LEAST_CLOSENESS, other.closeness - LARGEST_GAP)
+    )
+    return part if part.closeness > least else NO_PART
+
+
+@subroutine
+def look_up(lexicon: Lexicon, word: Array, means: int, measure: bool, out: Array) -> Found:
+    """Write the vector of a word (uint8, UTF-8) into `out` (float32[D]).
+
+    `means` is a set of Means. A known word's n-grams are counted only if `measure`.
     """
     word_id = find_word(lexicon.words, word)
     known = total = 0
     clear(out)
     if word_id < 0 or measure:
         known, total = compose(lexicon.ngrams, word, word_id < 0, out)
-    source = Source.VOCABULARY.value if word_id >= 0 else Source.NGRAMS.value
-    guess, share = NO_GUESS, 1.0
-    if word_id < 0 and repair:
-        guess = best_guess(lexicon, word, out, known / max(1, total), 0)
-        if guess.certain:
-            source, word_id, share = Source.SPELLING.value, guess.word_id, CORRECTION_SHARE
-            length = row_products(lexicon.vectors, word_id, out)[1]
-            rescale(out, (1 - share) * length / max(length_of(out), 1e-30))
     if word_id >= 0:
-        add_row(lexicon.vectors, word_id, share, out)
+        add_row(lexicon.vectors, word_id, 1.0, out)
+    found = plainly(
+        Source.VOCABULARY.value if word_id >= 0 else Source.NGRAMS.value, word_id, known, total
+    )
+    if word_id < 0 and means:
+        found = _improve(lexicon, word, means, found, out)
     if not 0 < length_of(out) < np.inf:
-        source = Source.NONE.value
-    return Found(source, word_id, -1 if guess.certain else guess.word_id, known, total)
+        return plainly(Source.NONE.value, word_id, known, total)
+    return found
+
+
+@inline
+def _improve(lexicon: Lexicon, word: Array, means: int, composed: Found, out: Array) -> Found:
+    """Go on from the mean of an unseen word's n-grams, in `out`, to all that `means` allows."""
+    known, total, length = composed.known, composed.total, length_of(out)
+    evidence = gather_evidence(lexicon, word, out, stack(len(out), np.float32))
+    guess = best_guess(lexicon, word, evidence) if means & Means.REPAIR.value else NO_GUESS
+    if guess.confidence >= REPLACING:
+        rescale(out, (1 - CORRECTION_SHARE) / max(length, 1e-30))
+        rescale(out, _add_direction(lexicon.vectors, guess.word_id, CORRECTION_SHARE, out))
+        source = Source.SPELLING.value
+        return Found(source, guess.word_id, known, total, 0, -1, -1, -1, guess.confidence)
+
+    guess = guess if guess.confidence >= SUGGESTING else NO_GUESS
+    source, seen, head, tail = Source.NGRAMS.value, 0, NO_PART, NO_PART
+    if means & Means.LEAN.value:
+        seen = evidence.seen
+        if guess.word_id < 0:  # the parts of a likely typo are accidents
+            compound = is_compound(evidence.head, evidence.tail, len(word))
+            head = _leant_on(evidence.head, evidence.tail, compound)
+            tail = _leant_on(evidence.tail, evidence.head, compound)
+    if seen or head.word_id >= 0 or tail.word_id >= 0:
+        source = Source.RARE.value if seen else Source.PARTS.value
+        rescale(out, 1 / max(length, 1e-30))
+        for part in (head, tail):
+            if part.word_id >= 0:
+                weight = PART_WEIGHT * part.closeness
+                part_length = _add_direction(lexicon.vectors, part.word_id, weight, out)
+                length = length or part_length
+        if seen:
+            context_length = length_of(evidence.context)
+            weight = _context_weight(seen) / max(context_length, 1e-30)
+            accumulate(out, (evidence.context,), (np.float32(weight),))
+            length = length or context_length
+        rescale(out, length / max(length_of(out), 1e-30))
+    parts = head.word_id, tail.word_id
+    return Found(source, -1, known, total, seen, *parts, guess.word_id, guess.confidence)
 
 
 @inline
@@ -82,7 +167,7 @@ def next_of(text: Array, start: int, byte: int) -> int:
 
 
 @kernel
-def word_vectors(lexicon: Lexicon, text: bytes, repair: bool, out: Array, facts: Array) -> int:
+def word_vectors(lexicon: Lexicon, text: bytes, means: int, out: Array, facts: Array) -> int:
     """Write the vector of each line of `text`, and count the lines that get zeros instead.
 
     Those have no vector, or are several tokens and no stored word. `out` is float32[lines * dim].
@@ -95,16 +180,18 @@ def word_vectors(lexicon: Lexicon, text: bytes, repair: bool, out: Array, facts:
         end = next_of(lines, start, LINE_FEED)
         word, vector = span(lines, start, end), out[i * dim : (i + 1) * dim]
         if next_of(word, 0, SPACE) < len(word) and find_word(lexicon.words, word) < 0:
-            found = Found(Source.SEVERAL.value, -1, -1, 0, 0)
+            found = plainly(Source.SEVERAL.value, -1, 0, 0)
         elif len(word):
-            found = look_up(lexicon, word, repair, len(facts) > 0, vector)
+            found = look_up(lexicon, word, means, len(facts) > 0, vector)
         else:
-            found = Found(Source.NONE.value, -1, -1, 0, 0)
+            found = plainly(Source.NONE.value, -1, 0, 0)
         if found.source == Source.NONE.value or found.source == Source.SEVERAL.value:
             clear(vector)
             unanswered += 1
         if len(facts):
             row = facts[i]
-            row.source, row.word_id, row.suggestion = found.source, found.word_id, found.suggestion
+            row.source, row.word_id, row.seen = found.source, found.word_id, found.seen
             row.known, row.total = found.known, found.total
+            row.head, row.tail = found.head, found.tail
+            row.suggestion, row.confidence = found.suggestion, found.confidence
     return unanswered

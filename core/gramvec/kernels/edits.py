@@ -4,16 +4,22 @@ import unicodedata
 
 import numpy as np
 
+from ..store.hash_table import SEED
 from ..store.matrices import Array
 from .jit import inline
+from .keys import mix
+from .table import cell_of
 
 MAX_LETTERS = 40
 
-# Places in a feature vector: the kinds of edit, then where they fall.
-DOUBLED, UNDOUBLED, EXTRA_VOWEL, EXTRA, MISSING_VOWEL, MISSING = range(6)
-ACCENT, OTHER_VOWEL, OTHER, SWAPPED = range(6, 10)
-AT_START, AT_END, NEAR_END, ADDED_AT_END = range(10, 14)
-EDIT_FEATURES = 14
+SLIP_VIEWS, SLIP_CELLS = 3, 2048
+
+# Places in a feature vector. The first SLIP_VIEWS hold cells of a table of slips: by the letters
+# alone, with the letter before, and with the one after. Then the kinds of edit, and their places.
+DOUBLED, UNDOUBLED, EXTRA_VOWEL, EXTRA, MISSING_VOWEL, MISSING = range(3, 9)
+ACCENT, OTHER_VOWEL, OTHER, SWAPPED = range(9, 13)
+AT_START, AT_END, NEAR_END, ADDED_AT_END, FROM_START, FROM_END, WIDE = range(13, 20)
+EDIT_FEATURES = 20
 
 _TABULATED = 0x2000  # the alphabets end here
 _BASE = np.array([ord(unicodedata.normalize("NFD", chr(c))[0]) for c in range(_TABULATED)])
@@ -78,6 +84,26 @@ _MEANT = (0, 1, 1, 2, 0)
 
 
 @inline
+def _name_slip(typed: Array, meant: Array, start: int, i: int, j: int, features: Array) -> None:
+    """``typed[start:i]`` stands for ``meant[start:j]``. Of two edits apart, each gets a view."""
+    if max(i, j) - start > 2:
+        alone = 0
+        before = mix(mix(mix(SEED, 4), typed[start]), meant[start])
+        after = mix(mix(mix(SEED, 5), typed[i - 1]), meant[j - 1])
+    else:
+        alone = SEED
+        for place in range(start, i):
+            alone = mix(alone, typed[place])
+        alone = mix(alone, 1)
+        for place in range(start, j):
+            alone = mix(alone, meant[place])
+        before = mix(mix(alone, 2), typed[start - 1] if start else 0)
+        after = mix(mix(alone, 3), typed[i] if i < len(typed) else 0)
+    for view, key in enumerate((alone, before, after)):
+        features[view] = cell_of(key, SLIP_CELLS)
+
+
+@inline
 def describe(typed: Array, meant: Array, features: Array) -> bool:
     """Count the edits into `features`, if one or two turn `meant` into `typed`.
 
@@ -105,5 +131,9 @@ def describe(typed: Array, meant: Array, features: Array) -> bool:
             features[AT_END] = i == len(typed) and closing != SWAPPED
             features[NEAR_END] = i == len(typed) - 1
             features[ADDED_AT_END] = start == len(meant)
+            features[FROM_START] = min(start, 6) / 3 - 1
+            features[FROM_END] = min(len(typed) - i, 6) / 3 - 1
+            features[WIDE] = max(i, j) - start > 1
+            _name_slip(typed, meant, start, i, j, features)
             return True
     return False

@@ -33,6 +33,11 @@ def inline(function: F) -> F:
     return cast(F, numba.njit(forceinline=True, **INLINE_OPTIONS)(function))
 
 
+def subroutine(function: F) -> F:
+    """Like `inline`, for a function so large that copying it into its callers gains nothing."""
+    return cast(F, numba.njit(**INLINE_OPTIONS)(function))
+
+
 def macro(function: F) -> F:
     """Like `inline`, for a function that returns a view, which only its caller may own."""
     return cast(F, numba.njit(inline="always", **INLINE_OPTIONS)(function))

@@ -2,19 +2,17 @@
 
 import numpy as np
 
-from ..store.arrays import NgramRule, Ngrams, Words
+from ..store import hash_table
+from ..store.arrays import NgramRule, Ngrams, RareWords, Words
+from ..store.hash_table import SEED
 from ..store.matrices import Array
 from .jit import inline, kernel, macro
 from .simd import at, span, stack
 from .table import find, home, probe
 
-SEED = 2166136261
 _OPENING, _CLOSING = b"<>"
 
-
-@inline
-def mix(key: int, value: int) -> int:
-    return (key ^ value) * 16777619 & 0xFFFFFFFF
+mix = inline(hash_table.mix)
 
 
 @inline
@@ -140,7 +138,12 @@ def starts_with(word: Array, prefix: Array) -> bool:
 def find_word(words: Words, word: Array) -> int:
     """The word's id, or -1."""
     key = word_key(word)
-    slot = home(words.table, key)
+    return find_keyed(words, word, key, home(words.table, key))
+
+
+@inline
+def find_keyed(words: Words, word: Array, key: int, slot: int) -> int:
+    """`find_word`, given the word's key and its home in the table."""
     while True:
         word_id, slot = probe(words.table, key, slot, len(words.counts))
         if word_id < 0:
@@ -148,6 +151,30 @@ def find_word(words: Words, word: Array) -> int:
         stored = word_at(words, word_id)
         if len(stored) == len(word) and starts_with(stored, word):
             return word_id
+
+
+@inline
+def word_mark(word: Array) -> int:
+    """64-bit FNV-1a: enough to stand for a rare word, whose text is not kept."""
+    mark = np.uint64(0xCBF29CE484222325)
+    for i in range(len(word)):
+        mark = (mark ^ np.uint64(at(word, i))) * np.uint64(0x100000001B3)
+    return np.int64(mark)  # type: ignore[return-value]
+
+
+@inline
+def find_rare(rare: RareWords, mark: int, slot: int) -> int:
+    """The place of a rare word, or -1. `slot` is the home of the mark's high half."""
+    while True:
+        place, slot = probe(rare.table, mark >> 32 & 0xFFFFFFFF, slot, len(rare.marks))
+        if place < 0 or rare.marks[place] == mark:
+            return place
+
+
+@kernel
+def all_word_marks(words: Words, marks: Array) -> None:
+    for i in range(len(marks)):
+        marks[i] = word_mark(word_at(words, i))
 
 
 @kernel

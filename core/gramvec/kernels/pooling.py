@@ -28,7 +28,7 @@ def weight_of(lexicon: Lexicon, word_id: int) -> np.float32:
 
 @kernel
 def text_vectors(
-    lexicon: Lexicon, text: bytes, repair: bool, weighted: bool, out: Array, sources: Array
+    lexicon: Lexicon, text: bytes, means: int, weighted: bool, out: Array, sources: Array
 ) -> int:
     """Write the vector of each line of tokens, and count the lines that get zeros instead.
 
@@ -48,7 +48,7 @@ def text_vectors(
             end = next_of(line, start, SPACE)
             if start == end:
                 continue
-            found = look_up(lexicon, span(line, start, end), repair, False, vector)
+            found = look_up(lexicon, span(line, start, end), means, False, vector)
             sources[found.source] += 1
             if found.source != Source.NONE.value:
                 weight = weight_of(lexicon, found.word_id) if weighted and found.word_id >= 0 else 1

@@ -1,6 +1,7 @@
 """What crosses between Python and the query kernels. Importing this does not load Numba."""
 
 import enum
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +11,30 @@ class Source(enum.IntEnum):
     """Where a vector comes from, the surest first. In lower case, these are `results.SOURCES`."""
 
     VOCABULARY = 0
-    NGRAMS = 1
-    SPELLING = 2
-    NONE = 3
-    SEVERAL = 4  # tokens, still to be pooled; users never see it
+    EXAMPLES = 1
+    RARE = 2
+    PARTS = 3
+    NGRAMS = 4
+    SPELLING = 5
+    NONE = 6
+    SEVERAL = 7  # tokens, still to be pooled; users never see it
 
 
-# What kernels report of a word: the fields of `kernels.compose.Found`.
-FACTS = np.dtype([(name, "i4") for name in ("source", "word_id", "suggestion", "known", "total")])
+class Means(enum.IntEnum):
+    """Bits for what an unseen word's vector may draw on, beside its n-grams."""
+
+    REPAIR = 1  # a known word of which it is a misspelling
+    LEAN = 2  # the known words inside it, and the contexts that it was seen in
+
+
+def context_weight(times: float) -> float:
+    """How much so many contexts count in a word's vector, where its n-grams count 1."""
+    return 2.0 * math.sqrt(times)
+
+
+# What kernels report of a word: the fields of `compose.Found`.
+_NUMBERS = ("source", "word_id", "known", "total", "seen", "head", "tail", "suggestion")
+FACTS = np.dtype([*((name, "i4") for name in _NUMBERS), ("confidence", "f4")])
 NO_FACTS = np.empty(0, FACTS)
 
 

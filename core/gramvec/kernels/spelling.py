@@ -1,7 +1,8 @@
-"""Spelling repair: find the known words near a typed one, and judge whether one was meant.
+"""Spelling repair: judging whether a typed word is a slip for a known one, or a word of its own.
 
-Two words are candidates when they share a key: that of the word, of the word less one letter, or
-of its skeleton of consonants. A logistic model then gives the odds of a typo against a new word.
+A small network scores each near word from the evidence below, and a table adds how usual it is to
+slip on just those letters. A softmax over the scores and 0, which stands for "as typed", gives the
+confidence.
 """
 
 import math
@@ -9,173 +10,165 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..store.arrays import Lexicon, Words
+from ..store.arrays import Lexicon, Patterns
+from ..store.hash_table import SEED
 from ..store.matrices import Array
-from .edits import AT_END, EDIT_FEATURES, MAX_LETTERS, base_of, decode, describe, is_vowel
-from .jit import inline, kernel
-from .keys import SEED, mix, word_at
-from .rows import clear, length_of, row_products
+from ..store.patterns import ORDER
+from .edits import AT_END, EDIT_FEATURES, MAX_LETTERS, SLIP_VIEWS, decode
+from .jit import inline, kernel, subroutine
+from .keys import mix, word_at
+from .near_words import MAX_CANDIDATES, near_words
+from .parts import NO_PART, Part, is_compound
+from .rows import length_of, row_products
 from .simd import stack
-from .table import home, probe
+from .table import cell_of
+from .typo_weights import HIDDEN, OUTPUT, SLIPS
 
 MIN_LETTERS = 4
-MAX_KEYS = MAX_LETTERS + 2
-MAX_MATCHES = 16  # a key's commonest words; with MAX_CANDIDATES, bounds the cost of a word
-MAX_CANDIDATES = 32
+SUGGESTING = 0.5  # the confidence that it takes to name a word...
+REPLACING = 0.98  # ...and to use it in place of the typed one
+TWIN_RATIO, TWIN_COSINE, TWIN_CONFIDENCE = 10, 0.6, 0.8  # what makes a known word a misspelling
 
-UNSEEN_COUNT, UNSEEN_SHARE = 5.0, 3e-7
-SUGGESTING, REPLACING = 0.0, 3.9  # the log odds of a typo that each takes
+# Places in a candidate's features, after those of its edits.
+SHARE, COUNT, RIVALS, SPELT_COSINE, CONTEXT_COSINE = range(EDIT_FEATURES, EDIT_FEATURES + 5)
+SHORTNESS, SEEN, SEEN_OFTEN, SURPRISE, WORST_SURPRISE, UNKNOWN_RUNS = range(25, 31)
+HEAD_CLOSENESS, HEAD_SUPPORT, TAIL_CLOSENESS, TAIL_SUPPORT, COMPOUND, OWN_PART = range(31, 37)
+BIAS, FEATURES = 37, 38
 
-TYPO_COVERAGE = 0.7  # usual for a misspelling that the model has not seen
-TWIN_RATIO, TWIN_COSINE, TWIN_MARGIN = 10, 0.6, 0.5  # what makes a known word a misspelling
+_BACKOFF = 2.0  # a run's own counts and the shorter run's weigh the same at this count
+_WORD_END = 10
 
-COMMONER, LENGTH, COSINE, COVERAGE, COVERED, RIVALS, BIAS = range(EDIT_FEATURES, EDIT_FEATURES + 7)
-FEATURES = BIAS + 1
 
-# Fitted by `python -m benchmarks.fit_spelling`, on other misspellings than those it is scored on.
-WEIGHTS = np.array(
-    [
-        -1.4,
-        -0.04,
-        -3.01,
-        -3.61,
-        -0.8,
-        -0.79,
-        -7.47,
-        -2.67,
-        -3.44,
-        -0.8,
-        -2.07,
-        -2.25,
-        -0.67,
-        -0.4,
-        0.78,
-        -5.28,
-        1.05,
-        -5.8,
-        -1.9,
-        -0.78,
-        10.89,
-    ]
-)
+class Evidence(NamedTuple):
+    """What is known of a typed word, beside its letters."""
+
+    spelt: Array  # float32[D]: the mean of its n-grams
+    context: Array  # float32[D]: what its contexts say, if it was seen
+    seen: int  # times in the training text
+    known: bool  # whether it is in the vocabulary, and so in the patterns
+    head: Part
+    tail: Part
 
 
 class Guess(NamedTuple):
-    word_id: int  # of the word that may have been meant, or -1
-    certain: bool  # enough to take it in place of what was typed
+    word_id: int  # of the word that was most likely meant, or -1
+    confidence: float
 
 
-NO_GUESS = Guess(-1, False)
-
-
-@inline
-def near_keys(letters: Array, keys: Array) -> int:
-    count = 0
-    for skipped in range(-1, len(letters)):
-        if skipped <= 0 or letters[skipped] != letters[skipped - 1]:
-            key = SEED
-            for i in range(len(letters)):
-                if i != skipped:
-                    key = mix(key, letters[i])
-            keys[count] = key
-            count += 1
-    key = mix(SEED, len(letters) > 6)  # short skeletons are shared by too many words to mix
-    for i in range(len(letters)):
-        if i == 0 or not (is_vowel(letters[i]) or letters[i] == letters[i - 1]):
-            key = mix(key, base_of(letters[i]))
-    keys[count] = key
-    return count + (len(letters) > 6)
+NO_GUESS = Guess(-1, 0.0)
 
 
 @inline
-def candidates(
-    lexicon: Lexicon, word: Array, vector: Array, min_count: int, ids: Array, features: Array
-) -> int:
-    """Find the words that `word` may stand for, with each one's edits and cosine to `vector`."""
-    typed, meant = stack(MAX_LETTERS, np.int64), stack(MAX_LETTERS, np.int64)
+def _add_surprise(patterns: Patterns, typed: Array, own: int, row: Array) -> None:
+    """How unlike the vocabulary's words the letters are: each is predicted from those before it.
+
+    `own` is the word's own share in the counts.
+    """
+    counts, size = patterns.letter_counts, len(patterns.letter_counts)
+    keys, before = stack(ORDER + 1, np.int64), stack(ORDER + 1, np.float32)
+    keys[0], keys[1] = SEED, mix(SEED, _WORD_END)
+    before[0], before[1] = 64.0 * counts[0], counts[cell_of(keys[1], size)]
+    runs = stack(ORDER + 1, np.float32)
+    runs[0] = before[0]
+    product, least, unknown = 1.0, 1.0, 0
+    for i in range(len(typed) + 1):
+        letter, longest = typed[i] if i < len(typed) else _WORD_END, min(i + 2, ORDER)
+        for order in range(longest, 0, -1):
+            keys[order] = mix(keys[order - 1], letter)
+            runs[order] = max(0, counts[cell_of(keys[order], size)] - own)
+        chance = 1e-3
+        for order in range(1, longest + 1):
+            # A run that is commoner than its own start or end has met another in its cell.
+            runs[order] = min(runs[order], before[order - 1], runs[order - 1])
+            chance = (runs[order] + _BACKOFF * chance) / (before[order - 1] + _BACKOFF)
+        for order in range(1, longest + 1):
+            before[order] = runs[order]
+        product, least, unknown = (
+            product * chance,
+            min(least, chance),
+            unknown + (runs[longest] < 1),
+        )
+    row[SURPRISE] = -math.log(max(product, 1e-300)) / (len(typed) + 1) - 2
+    row[WORST_SURPRISE], row[UNKNOWN_RUNS] = -math.log(least) / 4 - 1, unknown / 3
+
+
+@subroutine
+def weigh_up(lexicon: Lexicon, word: Array, evidence: Evidence, ids: Array, features: Array) -> int:
+    """Find the words that `word` may stand for, and count them. `ids` is int64[MAX_CANDIDATES],
+    and `features` float32[MAX_CANDIDATES * FEATURES]."""
+    typed, edits = stack(MAX_LETTERS, np.int64), stack(MAX_CANDIDATES * EDIT_FEATURES, np.float32)
     typed = typed[: decode(word, typed)]
     if len(typed) < MIN_LETTERS or typed[-2] == ord("'"):  # "episode's" is not "episodes"
         return 0
-    keys, slots = stack(MAX_KEYS, np.int64), stack(MAX_KEYS, np.int64)
-    words, length = lexicon.words, length_of(vector)
-    key_count, count = near_keys(typed, keys), 0
-    for k in range(key_count):
-        slots[k] = home(lexicon.spellings, keys[k])
-    for k in range(key_count):
-        for _ in range(MAX_MATCHES):
-            word_id, slots[k] = probe(lexicon.spellings, keys[k], slots[k], len(words.counts))
-            if word_id < 0 or count == MAX_CANDIDATES:
-                break
-            seen = words.counts[word_id] < min_count
-            for i in range(count):
-                seen |= ids[i] == word_id
-            if seen:
-                continue
-            row = features[count * FEATURES : (count + 1) * FEATURES]
-            clear(row)
-            if describe(typed, meant[: decode(word_at(words, word_id), meant)], row):
-                dot, other = row_products(lexicon.vectors, word_id, vector)
-                row[COSINE] = dot / max(length * other, 1e-30)
-                row[LENGTH] = 8 / len(typed)
-                ids[count] = word_id
-                count += 1
-    return count
+    found = near_words(lexicon, typed, ids, edits) if len(lexicon.patterns.letter_counts) else 0
+    if not found:
+        return 0
 
-
-@inline
-def complete(row: Array, times_commoner: float, coverage: float, rivals: int) -> None:
-    """Add to a candidate's features those that do not come from its letters or its vector."""
-    row[COMMONER] = min(math.log(times_commoner), 7.0)
-    row[COVERAGE], row[COVERED] = coverage, coverage == 1
-    row[RIVALS], row[BIAS] = math.log(rivals), 1
-
-
-@inline
-def best_guess(lexicon: Lexicon, word: Array, vector: Array, coverage: float, seen: int) -> Guess:
-    """The word that was most likely meant. `seen` is the count of a known word, or 0.
-
-    A known word's vector comes from its own contexts, so it has to agree with its twin's.
-    """
-    ids, features = stack(MAX_CANDIDATES, np.int64), stack(MAX_CANDIDATES * FEATURES, np.float32)
-    found = candidates(lexicon, word, vector, seen * TWIN_RATIO, ids, features)
-    # An unseen word is taken to be as common as this, whatever the vocabulary happens to hold.
-    count = seen or max(UNSEEN_COUNT, UNSEEN_SHARE * lexicon.tokens)
-    best, best_odds = -1, TWIN_MARGIN if seen else SUGGESTING
+    head, tail, shared = evidence.head, evidence.tail, stack(FEATURES, np.float32)
+    _add_surprise(lexicon.patterns, typed, int(evidence.known), shared)
+    shared[RIVALS], shared[SHORTNESS], shared[BIAS] = math.log(found), 8 / len(typed) - 1, 1
+    shared[SEEN], shared[SEEN_OFTEN] = evidence.seen > 0, math.log(min(max(evidence.seen, 1), 4))
+    shared[HEAD_CLOSENESS], shared[HEAD_SUPPORT] = head.closeness, head.support / 4
+    shared[TAIL_CLOSENESS], shared[TAIL_SUPPORT] = tail.closeness, tail.support / 4
+    shared[COMPOUND] = is_compound(head, tail, len(word))
+    spelt_length, context_length = length_of(evidence.spelt), length_of(evidence.context)
     for i in range(found):
-        row = features[i * FEATURES :]
-        complete(row, lexicon.words.counts[ids[i]] / count, coverage, found)
-        log_odds = 0.0
+        row, count = features[i * FEATURES :], max(1, lexicon.words.counts[ids[i]])
         for f in range(FEATURES):
-            log_odds += WEIGHTS[f] * row[f]
-        if log_odds > best_odds and not (seen and (row[COSINE] < TWIN_COSINE or row[AT_END])):
-            best, best_odds = ids[i], log_odds
-    return Guess(best, best_odds > REPLACING + max(0.0, lexicon.typo_margin))
+            row[f] = edits[i * EDIT_FEATURES + f] if f < EDIT_FEATURES else shared[f]
+        row[SHARE] = min(max(math.log(count / lexicon.tokens * 1e5), -4.0), 4.0) / 2
+        row[COUNT] = math.log(min(count, 200) / 200) / 2
+        dot, length = row_products(lexicon.vectors, ids[i], evidence.spelt)
+        row[SPELT_COSINE] = 2 * dot / max(length * spelt_length, 1e-30) - 1
+        dot = row_products(lexicon.vectors, ids[i], evidence.context)[0] if evidence.seen else 0.0
+        row[CONTEXT_COSINE] = 2 * dot / max(length * context_length, 1e-30)
+        row[OWN_PART] = ids[i] == head.word_id or ids[i] == tail.word_id
+    return found
 
 
-def typo_odds(coverages: Array, rarest: int) -> float:
-    """The part of these unseen words' mean log odds that changes when a model is pruned."""
-    covered = WEIGHTS[COVERAGE] * coverages + WEIGHTS[COVERED] * (coverages == 1)
-    # The words that were dropped are unseen now, and short common words look most like typos.
-    return float(covered.mean() + WEIGHTS[COMMONER] / 2 * math.log(max(1, rarest)))
+@inline
+def _score(row: Array, units: Array) -> float:
+    """The log odds of a candidate against "as typed". `units` is scratch space."""
+    for j in range(len(OUTPUT)):
+        units[j] = 0
+    for f in range(SLIP_VIEWS, FEATURES):
+        for j in range(len(OUTPUT)):
+            units[j] += row[f] * HIDDEN[f - SLIP_VIEWS, j]
+    score = np.float32(0)
+    for j in range(len(OUTPUT)):
+        score += max(units[j], np.float32(0)) * OUTPUT[j]
+    slips = 0
+    for view in range(SLIP_VIEWS):
+        slips += SLIPS[int(row[view])]
+    return np.float64(score) + slips / 10
 
 
-@kernel
-def all_near_keys(words: Words, ids: Array, keys: Array, owners: Array) -> int:
-    letters, total = stack(MAX_LETTERS, np.int64), 0
-    for word_id in ids:
-        length = decode(word_at(words, word_id), letters)
-        if length >= MIN_LETTERS - 1:
-            for _ in range(near_keys(letters[:length], keys[total:])):
-                owners[total] = word_id
-                total += 1
-    return total
+@subroutine
+def best_guess(lexicon: Lexicon, word: Array, evidence: Evidence) -> Guess:
+    ids, features = stack(MAX_CANDIDATES, np.int64), stack(MAX_CANDIDATES * FEATURES, np.float32)
+    units = stack(len(OUTPUT), np.float32)
+    best, best_odds, total = -1, 0.0, 1.0
+    for i in range(weigh_up(lexicon, word, evidence, ids, features)):
+        row = features[i * FEATURES :]
+        # A known word's vector comes from many contexts, so it has to agree with its twin's.
+        if evidence.known and (
+            lexicon.words.counts[ids[i]] < TWIN_RATIO * evidence.seen
+            or row[CONTEXT_COSINE] < 2 * TWIN_COSINE
+            or row[AT_END]
+        ):
+            continue
+        odds = math.exp(min(_score(row, units) - lexicon.typo_margin, 50.0))
+        total += odds
+        if odds > best_odds:
+            best, best_odds = ids[i], odds
+    return Guess(best, best_odds / total)
 
 
 @kernel
 def find_twins(lexicon: Lexicon, first: int, vectors: Array, twins: Array) -> None:
     """For known words from `first` on, the far commoner word that each may stand for, or -1."""
     for i in range(len(vectors)):
-        word, count = word_at(lexicon.words, first + i), lexicon.words.counts[first + i]
-        twins[first + i] = best_guess(
-            lexicon, word, vectors[i], TYPO_COVERAGE, max(1, count)
-        ).word_id
+        seen = max(1, lexicon.words.counts[first + i])
+        evidence = Evidence(vectors[i], vectors[i], seen, True, NO_PART, NO_PART)
+        guess = best_guess(lexicon, word_at(lexicon.words, first + i), evidence)
+        twins[first + i] = guess.word_id if guess.confidence > TWIN_CONFIDENCE else -1

@@ -5,17 +5,19 @@ Item 0 is the number of home slots and item 1 the bits that a value takes. Each 
 table a few check bits. Probing runs forward and never wraps, so it ends even in a damaged table.
 """
 
-from ..store.hash_table import GOLDEN
+from ..store import hash_table
 from ..store.matrices import Array
 from .jit import inline
 from .simd import at, prefetch
+
+cell_of = inline(hash_table.cell_of)
 
 
 @inline
 def home(table: Array, key: int) -> int:
     """The slot where the search for a key starts. It is fetched meanwhile."""
     capacity = table[0] & 0x7FFFFFFF if len(table) > 2 else 0
-    slot: int = 2 + ((key * GOLDEN & 0xFFFFFFFF) * capacity >> 32)
+    slot: int = 2 + cell_of(key, capacity)
     prefetch(table, slot)
     return slot
 

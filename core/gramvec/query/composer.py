@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..errors import BadInput, NoVector
-from ..kernels.records import FACTS, NO_FACTS, Source
+from ..kernels.records import FACTS, NO_FACTS, Means, Source
 from ..options import choice
+from ..store.arrays import Lexicon
 from ..store.matrices import Array, unit
 from ..store.metadata import Metadata, Oov
 from ..store.schema import Tables
@@ -25,6 +26,13 @@ _VOCABULARY, _SPELLING, _NONE, _SEVERAL = map(
     int, (Source.VOCABULARY, Source.SPELLING, Source.NONE, Source.SEVERAL)
 )  # reading an enum's member takes as long as finding a word
 
+_MEANS: dict[Oov | None, int] = {
+    "ngrams": 0,
+    "spelling": int(Means.REPAIR),
+    "parts": int(Means.LEAN),
+    "full": Means.REPAIR | Means.LEAN,
+}
+
 
 class Composer:
     """Turns words into vectors."""
@@ -33,7 +41,7 @@ class Composer:
         self._tables, self.tokenizer = tables, metadata.tokenizer
         self.words = WordList(tables.lexicon.words)
         self._twins = tables.suggestions.data.cast("B").cast("i")
-        self._repairs = {None: metadata.oov == "spelling", "ngrams": False, "spelling": True}
+        self._means = _MEANS | {None: _MEANS[metadata.oov]}
 
     @cached_property
     def engine(self) -> "Engine":
@@ -45,20 +53,21 @@ class Composer:
     def variants(self) -> Variants:
         return Variants(self.words.at(range(min(len(self.words), 20_000))))
 
-    def repairs(self, oov: Oov | None) -> bool:
-        return choice("oov", oov, self._repairs)
+    def means(self, oov: Oov | None) -> int:
+        return choice("oov", oov, self._means)
 
     @cached_property
     def vector(self) -> Callable[[str, Oov | None], Array]:
         """A closure, because looking up attributes takes as long as composing a word."""
-        kernel, lexicon, repairs = self.engine.word_kernel, self.engine.lexicon, self._repairs
-        empty, dim, float32 = np.empty, self.engine.dim, np.dtype(np.float32)
-        tokenizer = self.tokenizer
+        kernel, empty, dim = self.engine.word_kernel, np.empty, self.engine.dim
+        float32, tokenizer = np.dtype(np.float32), self.tokenizer
+        ready: dict[Oov | None, tuple[Lexicon, int]] = {}
 
         def vector(word: str, oov: Oov | None) -> Array:
-            out = empty(dim, float32)
-            repair = repairs[oov] if oov in repairs else self.repairs(oov)
-            if kernel(lexicon, word_line(word, tokenizer), repair, out, NO_FACTS):
+            if oov not in ready:
+                ready[oov] = self.engine.lexicon_for(self.means(oov)), self.means(oov)
+            out, (lexicon, means) = empty(dim, float32), ready[oov]
+            if kernel(lexicon, word_line(word, tokenizer), means, out, NO_FACTS):
                 out = self.vectors([word], oov)[0]  # it may be several tokens
                 if not out.any():
                     raise NoVector(word)
@@ -68,12 +77,12 @@ class Composer:
 
     def vectors(self, words: list[str], oov: Oov | None) -> Array:
         """Zeros for a word with no vector."""
-        return self.engine.words(word_lines(words, self.tokenizer), len(words), self.repairs(oov))
+        return self.engine.words(word_lines(words, self.tokenizer), len(words), self.means(oov))
 
     def lookup(self, word: str, oov: Oov | None, normalize: bool = False) -> Lookup:
-        engine, line = self.engine, word_line(word, self.tokenizer)
+        engine, line, means = self.engine, word_line(word, self.tokenizer), self.means(oov)
         out, facts = np.empty(engine.dim, np.float32), np.empty(1, FACTS)
-        if not engine.word_kernel(engine.lexicon, line, self.repairs(oov), out, facts):
+        if not engine.word_kernel(engine.lexicon_for(means), line, means, out, facts):
             return Lookup(**self._describe(word, unit(out) if normalize else out, facts.item(0)))
         found: Lookup = self.lookups([word], oov, normalize)[0]  # it may be several tokens
         if found.vector is None:
@@ -81,22 +90,28 @@ class Composer:
         return found
 
     def lookups(self, words: list[str], oov: Oov | None, normalize: bool = False) -> Lookups:
-        lines, repair = word_lines(words, self.tokenizer), self.repairs(oov)
+        lines, means = word_lines(words, self.tokenizer), self.means(oov)
         facts = np.empty(len(words), FACTS)
-        rows = self.engine.words(lines, len(words), repair, facts)
-        if b" " in lines:
-            self._sum_up_tokens(lines.split(b"\n"), repair, facts)
-        return Lookups(words, unit(rows) if normalize else rows, facts, self._describe)
+        rows = self.engine.words(lines, len(words), means, facts)
+        tokens = self._sum_up_tokens(lines.split(b"\n"), means, facts) if b" " in lines else {}
+        return Lookups(words, unit(rows) if normalize else rows, facts, self._describe, tokens)
 
-    def _sum_up_tokens(self, lines: list[bytes], repair: bool, facts: Array) -> None:
-        """A word of several tokens has the n-grams of all, and the source of the least sure."""
+    def _sum_up_tokens(self, lines: list[bytes], means: int, facts: Array) -> dict[int, Lookups]:
+        """A word of several tokens has the n-grams of all, and the source of the least sure.
+
+        Returns the tokens of each such word, by its place.
+        """
+        found = {}
         for i in np.flatnonzero(facts["source"] == _SEVERAL).tolist():
-            tokens = np.empty(lines[i].count(b" ") + 1, FACTS)
-            self.engine.words(lines[i].replace(b" ", b"\n"), len(tokens), repair, tokens)
-            sources = [source for source, *_ in tokens.tolist()]
+            tokens = lines[i].decode().split(" ")
+            each = np.empty(len(tokens), FACTS)
+            rows = self.engine.words(lines[i].replace(b" ", b"\n"), len(tokens), means, each)
+            sources = each["source"].tolist()
             answered = [Source.NGRAMS if source == _NONE else source for source in sources]
             facts["source"][i] = _NONE if min(sources) == _NONE else max(answered)
-            facts["known"][i], facts["total"][i] = tokens["known"].sum(), tokens["total"].sum()
+            facts["known"][i], facts["total"][i] = each["known"].sum(), each["total"].sum()
+            found[i] = Lookups(tokens, rows, each, self._describe, {})
+        return found
 
     def word_id(self, word: str) -> int:
         """A known word's rank; -1 for anything else."""
@@ -105,7 +120,7 @@ class Composer:
             line = word_line(word, self.tokenizer)
         except BadInput:
             return -1
-        engine.word_kernel(engine.lexicon, line, False, np.empty(engine.dim, np.float32), facts)
+        engine.word_kernel(engine.lexicon, line, 0, np.empty(engine.dim, np.float32), facts)
         return int(facts["word_id"][0])
 
     def count(self, word: str) -> int:
@@ -114,7 +129,7 @@ class Composer:
 
     def _describe(self, word: str, vector: Any, facts: Any) -> dict[str, Any]:
         """The fields of a `Lookup`, less those that do not apply."""
-        source, word_id, suggestion, known, total = facts
+        source, word_id, known, total, seen, head, tail, suggestion, confidence = facts
         in_vocab = source == _VOCABULARY and word_id >= 0
         fields = {
             "word": word,
@@ -125,8 +140,14 @@ class Composer:
         }
         if in_vocab:
             suggestion = self._twins[word_id]
-        elif source == _SPELLING and word_id >= 0:
+        elif word_id >= 0 and source == _SPELLING:
             fields["corrected"] = self.words[word_id]
+        elif head >= 0 or tail >= 0:
+            fields["parts"] = self.words.at((head, tail))
         if suggestion >= 0 and suggestion < len(self.words):
             fields["suggestion"] = self.words[suggestion]
+        if confidence:
+            fields["confidence"] = round(confidence, 4)
+        if seen:
+            fields["seen"] = seen
         return fields

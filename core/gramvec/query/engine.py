@@ -12,7 +12,9 @@ from ..kernels.jit import specialised
 from ..kernels.pooling import text_vectors
 from ..kernels.records import NO_FACTS, ScanFilters, Source
 from ..kernels.scan import mark_passing, nearest
+from ..store.arrays import Lexicon
 from ..store.matrices import Array, frozen
+from ..store.patterns import NO_PATTERNS, learn_patterns
 from ..store.schema import Tables
 from ..store.words import letter_flags, pack
 
@@ -36,30 +38,43 @@ class Engine:
 
     @cached_property
     def word_kernel(self) -> Callable[..., int]:
-        return specialised(word_vectors, self.lexicon, b"", True, _FLOATS, NO_FACTS)
+        return specialised(word_vectors, self.lexicon, b"", 0, _FLOATS, NO_FACTS)
 
     @cached_property
     def _text_kernel(self) -> Callable[..., int]:
-        return specialised(text_vectors, self.lexicon, b"", True, True, _FLOATS, _INTEGERS)
+        return specialised(text_vectors, self.lexicon, b"", 0, True, _FLOATS, _INTEGERS)
 
     @cached_property
     def _scan_kernel(self) -> Callable[..., None]:
         scratch = (_FLOATS, _INTEGERS, _FLOATS)
         return specialised(nearest, *self._searched, _FLOATS, NO_SCAN_FILTERS, 0.0, *scratch)
 
-    def words(self, lines: bytes, count: int, repair: bool, facts: Array = NO_FACTS) -> Array:
+    def lexicon_for(self, means: int) -> Lexicon:
+        """A version 1 file has no patterns, so they are learnt when they are first needed."""
+        if means and self.lexicon.patterns is NO_PATTERNS:
+            with np.errstate(all="ignore"):  # a damaged file may hold anything
+                patterns = learn_patterns(self.lexicon.words, self.lexicon.vectors)
+            self.lexicon = self.lexicon._replace(patterns=patterns)
+        return self.lexicon
+
+    def words(self, lines: bytes, count: int, means: int, facts: Array = NO_FACTS) -> Array:
         """A row for each line, or zeros. A line of several tokens is pooled as a text."""
         rows = np.empty((count, self.dim), np.float32)
-        if self.word_kernel(self.lexicon, lines, repair, rows.ravel(), facts) and b" " in lines:
+        if (
+            self.word_kernel(self.lexicon_for(means), lines, means, rows.ravel(), facts)
+            and b" " in lines
+        ):
             words = lines.split(b"\n")
             several = [i for i in np.flatnonzero(~rows.any(axis=1)).tolist() if b" " in words[i]]
             texts = b"\n".join([words[i] for i in several])
-            rows[several] = self.texts(texts, len(several), repair, True).vectors
+            rows[several] = self.texts(texts, len(several), means, True).vectors
         return rows
 
-    def texts(self, lines: bytes, count: int, repair: bool, weighted: bool) -> Pooled:
+    def texts(self, lines: bytes, count: int, means: int, weighted: bool) -> Pooled:
         rows, sources = np.empty((count, self.dim), np.float32), np.zeros(len(Source), np.int64)
-        unanswered = self._text_kernel(self.lexicon, lines, repair, weighted, rows.ravel(), sources)
+        unanswered = self._text_kernel(
+            self.lexicon_for(means), lines, means, weighted, rows.ravel(), sources
+        )
         return Pooled(rows, unanswered, sources)
 
     def nearest(

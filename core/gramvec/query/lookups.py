@@ -19,7 +19,15 @@ Describe = Callable[[str, Any, tuple[Any, ...]], dict[str, Any]]
 class Lookups(Sequence[Lookup]):
     """A `Lookup` for each word. They are kept as columns, and made only on demand."""
 
-    def __init__(self, words: list[str], vectors: Array, facts: Array, describe: Describe) -> None:
+    def __init__(
+        self,
+        words: list[str],
+        vectors: Array,
+        facts: Array,
+        describe: Describe,
+        tokens: "dict[int, Lookups]",
+    ) -> None:
+        self._tokens = tokens  # of the words that have several, by place
         self._words, self._facts, self._describe = words, facts, describe
         self.vectors = vectors  # zeros where `missing`
         self.missing = facts["source"] == Source.NONE
@@ -31,7 +39,10 @@ class Lookups(Sequence[Lookup]):
         if isinstance(i, slice):
             return [self[place] for place in range(len(self))[i]]
         vector = None if self.missing[i] else self.vectors[i]
-        return Lookup(**self._describe(self._words[i], vector, self._facts.item(i)))
+        fields = self._describe(self._words[i], vector, self._facts.item(i))
+        if tokens := self._tokens.get(i % len(self)):
+            fields["tokens"] = list(tokens)
+        return Lookup(**fields)
 
     def __iter__(self) -> Iterator[Lookup]:
         return map(self.__getitem__, range(len(self)))
@@ -43,4 +54,7 @@ class Lookups(Sequence[Lookup]):
 
     def as_dicts(self, vectors: Sequence[Any]) -> list[dict[str, Any]]:
         """`Lookup.as_dict` for every word, several times faster, with these for the vectors."""
-        return list(map(self._describe, self._words, vectors, self._facts.tolist()))
+        replies = list(map(self._describe, self._words, vectors, self._facts.tolist()))
+        for i in self._tokens:
+            replies[i] = self[i].as_dict() | {"vector": vectors[i]}
+        return replies

@@ -57,7 +57,8 @@ def _filled(rows: Array, items: list[str], missing: Missing) -> Array:
 class Model:
     """Safe to share between threads. It pickles as its path, so it works in process pools.
 
-    `oov` chooses how unseen words are built, "ngrams" or "spelling". None is the model's default.
+    `oov` chooses how unseen words are built: from their "ngrams" alone, with "spelling" repair,
+    with known "parts" and contexts, or with all of these, "full". None is the model's default.
     """
 
     def __init__(self, path: Path) -> None:
@@ -157,7 +158,7 @@ class Model:
         texts, composer = as_list(texts, "texts"), self._composer
         weighted = choice("pooling", pooling or self.metadata.pooling, _WEIGHTED)
         lines = b"\n".join([text_line(text, composer.tokenizer) for text in texts])
-        pooled = composer.engine.texts(lines, len(texts), composer.repairs(oov), weighted)
+        pooled = composer.engine.texts(lines, len(texts), composer.means(oov), weighted)
         rows = pooled.vectors
         if pooled.unanswered or missing not in _FILLERS:
             rows = _filled(rows, texts, missing)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..store.matrices import Array
 
-SourceName = Literal["vocabulary", "ngrams", "spelling", "none"]
+SourceName = Literal["vocabulary", "examples", "rare", "parts", "ngrams", "spelling", "none"]
 SOURCES: tuple[SourceName, ...] = get_args(SourceName)
 
 
@@ -21,16 +21,24 @@ class Lookup(NamedTuple):
     coverage: Annotated[float, "The share of the word's n-grams that the model knows."]
     corrected: Annotated[str | None, "The known word that spelling repair blended in."] = None
     suggestion: Annotated[str | None, "A word that may have been meant, and was not used."] = None
+    confidence: Annotated[float | None, "In `corrected` or `suggestion`, from 0 to 1."] = None
+    parts: Annotated[list[str] | None, "The known words inside it that it leans on."] = None
+    seen: Annotated[
+        int | None, "The contexts that the vector draws on, outside the vocabulary."
+    ] = None
+    tokens: Annotated["list[Lookup] | None", "Of several words: what was done with each."] = None
 
     def as_dict(self, vector: bool = True) -> dict[str, Any]:
         """As HTTP and `--json` give it: without the optional fields that do not apply."""
-        reply = {
+        reply: dict[str, Any] = {
             name: value
             for name, value in zip(self._fields, self)  # noqa: B905 - strict is slow
             if value is not None or name == "vector"
         }
         if not vector:
             del reply["vector"]
+        if self.tokens:
+            reply["tokens"] = [token.as_dict(vector=False) for token in self.tokens]
         return reply
 
 

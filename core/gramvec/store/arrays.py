@@ -3,6 +3,7 @@
 Shapes are for V words, D dimensions, C clusters and B blocks. The arrays are read-only.
 """
 
+import enum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,6 +53,32 @@ class Ngrams(NamedTuple):
     rule: NgramRule
 
 
+class Patterns(NamedTuple):
+    """How the vocabulary's words are built. store/patterns.py learns them."""
+
+    letter_counts: Array  # uint16: words that hold a run of letters, by the run's hash
+    priors: Array  # float32[2 sides, 2, PART_BYTES, REST_BYTES]: a part's usual closeness
+    affix_table: Array  # int64 hash table: key of an affix -> its places in `affixes`
+    affixes: Array  # float32[A, 3]: see Affix
+
+
+class Affix(enum.IntEnum):
+    """The columns of `Patterns.affixes`."""
+
+    BONUS = 0  # to the closeness of a word and its stem, when this is the rest
+    SUPPORT = 1  # the log of how many words have it
+    DROPPED = 2  # the last letter that it takes from the stem, as UTF-8 with the first byte lowest
+
+
+class RareWords(NamedTuple):
+    """Words seen too seldom for the vocabulary. Only their hashes are kept, never their text."""
+
+    table: Array  # int32 hash table: the high half of a mark -> its place
+    marks: Array  # int64[R]: `kernels.keys.word_mark` of each
+    counts: Array  # uint8[R]
+    vectors: Rows  # int8[R, D]: what each one's contexts say of it
+
+
 class Lexicon(NamedTuple):
     """All that it takes to turn a word into a vector."""
 
@@ -60,8 +87,10 @@ class Lexicon(NamedTuple):
     weights: Array  # float32[V]: of each word in a text; empty when they follow from the counts
     ngrams: Ngrams
     spellings: Array  # int32 hash table: key of a near spelling -> ids
+    patterns: Patterns
+    rare: RareWords
     tokens: int  # the sum of the counts
-    typo_margin: float  # the log odds of a typo that spelling repair asks for
+    typo_margin: float  # more log odds of a typo that spelling repair asks for in this model
 
 
 class Index(NamedTuple):

@@ -19,7 +19,7 @@ MAX_HEADER = 1 << 22
 FINGERPRINT_DIGITS = 32
 
 _DTYPES = {"U8": "u1", "I8": "i1", "U32": "<u4", "I32": "<i4", "I64": "<i8", "F16": "<f2"}
-_DTYPES |= {"F32": "<f4"}
+_DTYPES |= {"F32": "<f4", "U16": "<u2"}
 _NAMES = {np.dtype(dtype): name for name, dtype in _DTYPES.items()}
 _BLANK = b"0" * FINGERPRINT_DIGITS
 

@@ -1,10 +1,22 @@
 """Building the hash tables that kernels/table.py reads."""
 
+from typing import Any
+
 import numpy as np
 
 from .matrices import Array, frozen
 
+SEED = 2166136261  # the key of nothing
 GOLDEN = 0x61C88647
+
+
+def mix(key: Any, value: Any) -> Any:
+    """A step of 32-bit FNV-1a, for numbers or arrays. Kernels compile this too."""
+    return (key ^ value) * 16777619 & 0xFFFFFFFF
+
+
+def cell_of(key: Any, cells: int) -> Any:
+    return (key * GOLDEN & 0xFFFFFFFF) * cells >> 32
 
 
 def build(keys: Array, values: Array, dtype: str, load: float = 0.5) -> Array:
@@ -15,7 +27,7 @@ def build(keys: Array, values: Array, dtype: str, load: float = 0.5) -> Array:
     capacity = int(len(keys) / load) + 1
     bits = (int(values.max()) + 1).bit_length()
     places = np.arange(len(keys))
-    ordered = np.sort(((keys * GOLDEN & 0xFFFFFFFF) * capacity >> 32) << 32 | places)
+    ordered = np.sort(cell_of(keys, capacity) << 32 | places)
     order = ordered & 0xFFFFFFFF
     slots = 2 + places + np.maximum.accumulate((ordered >> 32) - places)
     table = np.zeros(max(2 + capacity, slots[-1] + 1), dtype)

@@ -11,7 +11,7 @@ from ..text.tokens import Tokenizer
 from .arrays import UTF_8, NgramRule
 from .matrices import Array, frozen
 
-Oov = Literal["ngrams", "spelling"]
+Oov = Literal["ngrams", "spelling", "parts", "full"]
 Pooling = Literal["weighted", "fasttext"]
 MAX_NGRAM = 20  # with MAX_DIM, bounds the scratch space that kernels take from the stack
 

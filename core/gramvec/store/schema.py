@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import BLOCK_WORDS, Index, Lexicon, Ngrams, Words
+from .arrays import BLOCK_WORDS, Affix, Index, Lexicon, Ngrams, Patterns, RareWords, Words
 from .matrices import Array, frozen
 from .metadata import Metadata
+from .patterns import NO_PATTERNS
+from .rare import no_rare_words
 from .rows import Rows
 
 MAX_DIM = 16_384
@@ -25,7 +27,8 @@ class Tables(NamedTuple):
 def flatten(group: Any, path: str = "") -> dict[str, Array]:
     """The arrays of nested named tuples, by the names that they have in the file."""
     if isinstance(group, np.ndarray):
-        return {path: group.view(np.float16) if group.dtype == np.uint16 else group}
+        halves = group.dtype == np.uint16 and path.endswith(".values")
+        return {path: group.view(np.float16) if halves else group}
     return {
         name: array
         for field in getattr(group, "_fields", ())
@@ -90,7 +93,24 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
     weights = frozen(np.empty(0, np.float32))
     if len(arrays.get("lexicon.weights", ())):
         weights = array("lexicon.weights", "f4", size)
-    lexicon = Lexicon(
-        words, vectors, weights, ngrams, spellings, metadata.tokens, metadata.typo_margin
-    )
+    patterns, rare = NO_PATTERNS, no_rare_words(dim)  # version 1 has neither
+    if "lexicon.patterns.priors" in arrays:
+        patterns = Patterns(
+            array("lexicon.patterns.letter_counts", "u2", None),
+            array("lexicon.patterns.priors", "f4", *NO_PATTERNS.priors.shape),
+            array("lexicon.patterns.affix_table", "i8", None),
+            array("lexicon.patterns.affixes", "f4", None, len(Affix)),
+        )
+        marks = array("lexicon.rare.marks", "i8", None)
+        rare = RareWords(
+            array("lexicon.rare.table", "i4", None),
+            marks,
+            array("lexicon.rare.counts", "u1", len(marks)),
+            Rows(
+                array("lexicon.rare.vectors.values", "i1", len(marks), dim),
+                array("lexicon.rare.vectors.scales", "f4", len(marks)),
+            ),
+        )
+    scalars = (metadata.tokens, max(0.0, metadata.typo_margin))
+    lexicon = Lexicon(words, vectors, weights, ngrams, spellings, patterns, rare, *scalars)
     return Tables(lexicon, index, array("letters", "u1", size), array("suggestions", "i4", size))

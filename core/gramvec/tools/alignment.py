@@ -48,10 +48,7 @@ def align(
 
     origin = draft.metadata.origin | {"aligned_to": to.fingerprint}
     draft.metadata = dataclasses.replace(draft.metadata, origin=origin)
-    draft.vectors = draft.vectors @ rotation
-    draft.ngram_rows = draft.ngram_rows @ rotation
-    draft.contexts = None if draft.contexts is None else draft.contexts @ rotation
-    write_model(target, draft, model.info()["precision"])
+    write_model(target, draft.moved(rotation), model.info()["precision"])
     nearest = (new[held] @ rotation @ old.T).argmax(axis=1)
     return {
         "shared_words": len(shared),

@@ -16,6 +16,11 @@ class Shrinking:
     max_ngrams: Annotated[
         int | None, "Keep this many n-gram rows. Default: as many as words.", Range(0, 1 << 62)
     ] = None
+    max_rare: Annotated[
+        int | None,
+        "Keep this many rare words. Default: all, if every word is kept.",
+        Range(0, 1 << 62),
+    ] = None
     max_size: Annotated[int | None, "Prune until the file fits, as in 10MB.", _COUNT] = None
 
     def __post_init__(self) -> None:

@@ -11,10 +11,9 @@ import numpy as np
 
 from ..errors import BadInput
 from ..files.output import PathLike, check_output, replace
-from ..kernels import spelling
 from ..query.model import Model, load
 from ..store.matrices import Array, unit
-from ..store.metadata import Metadata
+from ..store.rare import chosen_rare
 from ..writing import fitting, hashing
 from ..writing.draft import Draft
 from ..writing.invented_words import invented
@@ -22,12 +21,14 @@ from ..writing.writer import write_model
 from .shrink_options import Shrinking
 
 MIN_ROWS = 50_000  # the default keeps an n-gram row for each word, or this many
+RARE_BYTES = 19  # of a rare word, beside one for each dimension
 TRIALS = 1000
 
 
 class Plan(NamedTuple):
     words: int
     rows: int
+    rare: int
 
 
 def shrink(model: Model, output: PathLike, **given: Any) -> dict[str, Any]:
@@ -39,24 +40,32 @@ def shrink(model: Model, output: PathLike, **given: Any) -> dict[str, Any]:
     ranked, axes = _ranked_rows(source), _axes(source, options.dim)
     words = min(len(model), options.max_words or len(model))
     rows = max(MIN_ROWS, words) if options.max_ngrams is None else options.max_ngrams
-    full, limit, scale = Plan(words, min(len(ranked), rows)), options.max_size or math.inf, 1.0
+    rare = len(source.rare.marks) if source.rare else 0
+    if options.max_rare is not None or words < len(model):  # they are rarer than any dropped word
+        rare = min(rare, options.max_rare or 0)
+    rows, limit, scale = min(len(ranked), rows), options.max_size or math.inf, 1.0
     with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
         trial = Path(scratch, "model")
         for attempt in itertools.count():
-            plan = Plan(int(full.words * scale), int(full.rows * scale))
+            plan = Plan(int(words * scale), int(rows * scale), rare)
             if not plan.words:
                 raise BadInput(f"no model fits in {limit:,} bytes")
             small = _pruned(source, plan, ranked)
             if plan.rows < len(ranked) or plan.words < len(model):
                 fitting.imitate(source, small)
-                small.metadata = _cautious(source, small)
-            if axes is not None:
-                small.vectors, small.ngram_rows = small.vectors @ axes, small.ngram_rows @ axes
-            write_model(trial, small, options.precision)
+            write_model(trial, small if axes is None else small.moved(axes), options.precision)
             size = trial.stat().st_size
             if size <= limit and (scale == 1 or size > 0.98 * limit or attempt > 3):
                 break
-            scale = min(1.0, scale * 0.995 ** (1 + attempt) * limit / size)
+            if rare:  # they go first
+                rare = max(
+                    0,
+                    rare
+                    - math.ceil((size - limit) / (RARE_BYTES + (options.dim or model.dim)))
+                    - 1,
+                )
+            else:
+                scale = min(1.0, scale * 0.995 ** (1 + attempt) * limit / size)
         replace(trial, target)
     return _report(model, load(target), axes)
 
@@ -94,20 +103,8 @@ def _pruned(source: Draft, plan: Plan, ranked: Array) -> Draft:
         hashing.Keys(keys[kept], places[rows[kept]]),
         source.ngram_rows[ranked[: plan.rows]],
         weights=source.text_weights()[: plan.words],
+        rare=source.rare and chosen_rare(source.rare, slice(plan.rare)),
     )
-
-
-def _cautious(source: Draft, small: Draft) -> Metadata:
-    """With fewer n-grams every unseen word looks more like a typo, so repair must ask for more."""
-    words = [word.encode() for word in invented(small.words, TRIALS, seed=2)]
-
-    def odds(draft: Draft) -> float:
-        rows = hashing.ngram_rows(words, draft.ngrams())
-        coverages = rows.known().lengths / np.maximum(rows.lengths, 1)
-        return spelling.typo_odds(coverages, draft.counts[-1])
-
-    typo_margin = max(0.0, source.metadata.typo_margin) + max(0.0, odds(small) - odds(source))
-    return dataclasses.replace(small.metadata, typo_margin=typo_margin)
 
 
 def _report(model: Model, small: Model, axes: Array | None) -> dict[str, Any]:

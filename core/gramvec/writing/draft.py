@@ -7,10 +7,11 @@ import numpy as np
 from ..kernels.pooling import frequency_weight
 from ..query.model import Model
 from ..store import hash_table
-from ..store.arrays import Ngrams
+from ..store.arrays import Ngrams, RareWords
 from ..store.matrices import Array
 from ..store.metadata import Metadata
 from ..store.ragged import Ragged
+from ..store.rare import moved_rare
 from ..store.rows import Rows, float_rows
 from ..store.schema import checked
 from . import hashing
@@ -30,6 +31,7 @@ class Draft:
     ngram_rows: Array
     contexts: Array | None = None  # for continued training
     weights: Array | None = None  # of each word in a text; None when they follow from the counts
+    rare: RareWords | None = None
 
     def text_weights(self) -> Array:
         """Each word's weight in a text."""
@@ -47,6 +49,16 @@ class Draft:
         places = np.arange(len(self.ngram_rows))
         return self.ngram_keys or hashing.Keys(places, places)
 
+    def moved(self, matrix: Array) -> "Draft":
+        """In another space: every vector times a matrix whose columns are orthonormal."""
+        return dataclasses.replace(
+            self,
+            vectors=self.vectors @ matrix,
+            ngram_rows=self.ngram_rows @ matrix,
+            contexts=None if self.contexts is None else self.contexts @ matrix,
+            rare=self.rare and moved_rare(self.rare, lambda rows: rows @ matrix),
+        )
+
     @classmethod
     def of(cls, model: Model) -> "Draft":
         lexicon, arrays = model.tables.lexicon, model.file.arrays
@@ -58,7 +70,10 @@ class Draft:
             contexts = checked(arrays, "contexts", "f4", len(model), model.dim)
         counts, vectors = lexicon.words.counts, lexicon.vectors.floats()
         weights = lexicon.weights if len(lexicon.weights) else None
-        return cls(model.metadata, model.words, counts, vectors, keys, rows, contexts, weights)
+        rare = lexicon.rare if len(lexicon.rare.marks) else None
+        return cls(
+            model.metadata, model.words, counts, vectors, keys, rows, contexts, weights, rare
+        )
 
 
 def members(words: list[bytes], ngrams: Ngrams) -> Ragged:

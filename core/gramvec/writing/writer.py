@@ -8,12 +8,14 @@ import numpy as np
 
 from ..errors import BadInput
 from ..files.output import replacing
-from ..kernels import keys, spelling
+from ..kernels import keys, near_words, spelling
 from ..query.engine import Engine
 from ..store import container, hash_table
 from ..store.arrays import Lexicon, Words
 from ..store.matrices import Array, frozen, slices, unit
 from ..store.metadata import Metadata
+from ..store.patterns import learn_patterns
+from ..store.rare import no_rare_words
 from ..store.rows import Rows, quantise
 from ..store.schema import Tables, flatten
 from ..store.words import letter_flags, pack
@@ -53,8 +55,10 @@ def _tables(draft: Draft, precision: str) -> tuple[Tables, Metadata]:
 
     offered = np.flatnonzero(listed)[:MAX_CORRECTIONS]
     weights = frozen(np.asarray(() if draft.weights is None else draft.weights, np.float32))
-    spellings, typo_margin = _spellings(words, offered), draft.metadata.typo_margin
-    lexicon = Lexicon(words, vectors, weights, ngrams, spellings, tokens, typo_margin)
+    patterns = learn_patterns(words, vectors)
+    rare = draft.rare or no_rare_words(vectors.values.shape[1])
+    spellings = _spellings(words, offered)
+    lexicon = Lexicon(words, vectors, weights, ngrams, spellings, patterns, rare, tokens, 0.0)
     suggestions = _twins(lexicon)
     lexicon = lexicon._replace(
         spellings=_spellings(words, offered[suggestions[offered] < 0]),
@@ -78,9 +82,9 @@ def _has_length(matrix: Array) -> Array:
 
 
 def _spellings(words: Words, ids: Array) -> Array:
-    most = int(np.minimum(np.diff(words.offsets)[ids] + 1, spelling.MAX_KEYS).sum())
+    most = int(np.minimum(np.diff(words.offsets)[ids] + 1, near_words.MAX_KEYS).sum())
     keys, owners = np.empty((2, most), np.int64)
-    count = spelling.all_near_keys(words, ids, keys, owners)
+    count = near_words.all_near_keys(words, ids, keys, owners)
     return hash_table.build(keys[:count], owners[:count], "i4", load=0.7)
 
 
@@ -103,7 +107,7 @@ def _tune(tables: Tables, words: list[str]) -> float:
     unseen = invented(common + rare, TRIAL_QUERIES, seed=0)
     reach = 0.0
     for trial in (common, rare, unseen):
-        queries = unit(engine.words("\n".join(trial).encode(), len(trial), repair=False))
+        queries = unit(engine.words("\n".join(trial).encode(), len(trial), means=0))
         if len(queries := queries[queries.any(axis=1)]):
             # Eleven, because a known word finds itself first.
             ids, scores = map(np.array, zip(*(engine.nearest(q, 11) for q in queries), strict=True))

@@ -24,7 +24,12 @@ def _lookup_fields() -> dict[str, Any]:
     return fields
 
 
-WordReply: Any = create_model("WordReply", __base__=Reply, **_lookup_fields())
+_FIELDS = _lookup_fields()
+_, _TOKENS = _FIELDS.pop("tokens")
+TokenReply: Any = create_model("TokenReply", __base__=Reply, **_FIELDS)
+WordReply: Any = create_model(
+    "WordReply", __base__=TokenReply, tokens=(list[TokenReply] | None, _TOKENS)
+)
 
 
 class VectorReply(WordReply):  # type: ignore[misc]

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from gramvec.kernels.jit import inline, kernel
-from gramvec.kernels.keys import SEED, mix, starts_with
+from gramvec.kernels.keys import mix, starts_with
 from gramvec.kernels.simd import span
+from gramvec.store.hash_table import SEED
 from gramvec.store.matrices import Array
 
 from .lines import BREAK, MAX_LINE
