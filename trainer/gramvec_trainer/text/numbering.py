@@ -9,7 +9,7 @@ import hashlib
 import mmap
 import pickle
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -22,6 +22,7 @@ from gramvec.text.tokens import Tokenizer, tokenize
 
 from ..kernels.intern import expand
 from ..kernels.lines import BREAK
+from ..rare.census import Census, Tally, line_marks
 from .interner import Interner
 
 MAX_TOKEN_BYTES = 200
@@ -32,15 +33,28 @@ _STEP = 1 << 20
 
 
 class NumberedText(NamedTuple):
+    """A text is numbered twice: without its rare words for training, and with them.
+
+    `rare` holds the `max_rare` words seen most among those that are not in `words`. In
+    `tokens_with_rare`, rare word i has the id ``len(words) + i``, smaller ids are those of `words`,
+    and BREAK ends each line. Nothing ties a place in one stream to a place in the other.
+    """
+
     words: list[str]  # most frequent first
     counts: Array  # int64[V]
     mapping: mmap.mmap  # of a file without a name
     too_long: int  # tokens that were dropped for their length
+    rare: Tally
+    rare_mapping: mmap.mmap  # `mapping` itself, when there are no rare words
 
     @property
     def tokens(self) -> Array:
         """Word ids, with BREAK after each line."""
         return np.frombuffer(self.mapping, np.int32)
+
+    @property
+    def tokens_with_rare(self) -> Array:
+        return np.frombuffer(self.rare_mapping, np.int32)
 
     def digest(self) -> str:
         digest = hashlib.sha256("\n".join(self.words).encode())
@@ -51,6 +65,7 @@ class NumberedText(NamedTuple):
         """Stop counting the tokens in this process's memory."""
         if hasattr(mmap, "MADV_DONTNEED"):
             self.mapping.madvise(mmap.MADV_DONTNEED)
+            self.rare_mapping.madvise(mmap.MADV_DONTNEED)
 
 
 class _Volume(NamedTuple):
@@ -63,7 +78,12 @@ class _Volume(NamedTuple):
 
 
 def number_words(
-    blocks: Iterable[bytes], tokenizer: Tokenizer, min_count: int, scratch: Path, known: list[str]
+    blocks: Iterable[bytes],
+    tokenizer: Tokenizer,
+    min_count: int,
+    scratch: Path,
+    known: list[str],
+    max_rare: int = 0,
 ) -> NumberedText:
     """`blocks` end at white space. The `known` words are kept however rare they are here."""
     with (
@@ -99,20 +119,51 @@ def number_words(
         order = np.argsort(-counts * kept, kind="stable")[: kept.sum()]
         ranks = np.full(len(counts), -1, np.int32)
         ranks[order] = np.arange(len(order))
-        with tempfile.TemporaryFile(dir=scratch) as file:
-            stream.seek(0)
-            in_line = 0
-            for volume in _volumes(shelf):
-                chosen, ids = _candidates(volume, sketch, min_count, candidates)
-                word_ids = np.full(len(chosen), -1, np.int32)
-                word_ids[chosen] = ranks[ids]
-                chunk_words = Ragged(word_ids[volume.chunk_words.items], volume.chunk_words.starts)
-                in_line = _rewrite(stream, volume.length, chunk_words.known(), in_line, file)
-            file.write(np.full(int(in_line > 0), BREAK, np.int32).data)
-            file.flush()
-            mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        vocabulary = Tally.of(line_marks(candidates.text)[order], counts[order])
+        rare = _rare_words(shelf, vocabulary, max_rare, scratch)
+
+        def word_ids(volume: _Volume) -> Array:
+            chosen, ids = _candidates(volume, sketch, min_count, candidates)
+            found = np.full(len(chosen), -1, np.int32)
+            found[chosen] = ranks[ids]
+            return found
+
+        def ids_with_rare(volume: _Volume) -> Array:
+            places = rare.places(line_marks(volume.text))
+            return np.where(places >= 0, len(order) + places, word_ids(volume)).astype(np.int32)
+
+        mapping = rare_mapping = _numbered(stream, shelf, word_ids, scratch)
+        if len(rare.marks):
+            rare_mapping = _numbered(stream, shelf, ids_with_rare, scratch)
     words = str(candidates.text.data, "utf-8").split("\n")
-    return NumberedText([words[i] for i in order.tolist()], counts[order], mapping, too_long)
+    words = [words[i] for i in order.tolist()]
+    return NumberedText(words, counts[order], mapping, too_long, rare, rare_mapping)
+
+
+def _rare_words(shelf: IO[bytes], vocabulary: Tally, most: int, scratch: Path) -> Tally:
+    with tempfile.TemporaryFile(dir=scratch) as file:
+        census = Census(file)
+        for volume in _volumes(shelf) if most else ():
+            marks = line_marks(volume.text)
+            is_rare = (vocabulary.places(marks) < 0) & (volume.lengths <= MAX_TOKEN_BYTES)
+            census.add(marks[is_rare], volume.counts[is_rare])
+        return census.most_seen(most)
+
+
+def _numbered(
+    stream: IO[bytes], shelf: IO[bytes], ids_of: Callable[[_Volume], Array], scratch: Path
+) -> mmap.mmap:
+    """The text as ids. `ids_of` gives one to each word of a volume, or -1 to leave it out."""
+    with tempfile.TemporaryFile(dir=scratch) as file:
+        stream.seek(0)
+        in_line = 0
+        for volume in _volumes(shelf):
+            ids = ids_of(volume)[volume.chunk_words.items]
+            chunk_words = Ragged(ids, volume.chunk_words.starts).known()
+            in_line = _rewrite(stream, volume.length, chunk_words, in_line, file)
+        file.write(np.full(int(in_line > 0), BREAK, np.int32).data)
+        file.flush()
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _numbers(interner: Interner, text: bytes | Array) -> Array:

@@ -1,0 +1,1 @@
+"""Words seen too seldom for the vocabulary: choosing them, and giving them vectors."""
