@@ -21,7 +21,7 @@ class BadModel(GramvecError):
     code = "bad_model"
 
 
-class NoVector(GramvecError, LookupError):
+class NoVector(GramvecError, KeyError):
     """The model knows neither the word nor any of its n-grams."""
 
     code = "no_vector"

@@ -103,3 +103,13 @@ def test_a_long_text_is_cut_between_words(starter):
     found = starter.embeddings(["The king's men, café. " * 30_000, "the king's men café"])
     np.testing.assert_allclose(*found.vectors, atol=1e-3)
     assert sum(found.source_counts) == 120_004
+
+
+def test_indexing_as_in_gensim_and_fasttext(starter):
+    assert np.array_equal(starter["kingly"], starter.vector("kingly"))
+    assert np.array_equal(starter[["a", "b"]], starter.vectors(["a", "b"]))
+    assert list(starter) == starter.words
+    with pytest.raises(KeyError, match="no vector for 'ЖЖЖ'"):
+        starter["ЖЖЖ"]
+    with pytest.raises(gramvec.BadInput, match="expected a string"):
+        starter[0]

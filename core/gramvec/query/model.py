@@ -1,7 +1,7 @@
 """A model, opened for queries."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
@@ -84,6 +84,15 @@ class Model:
 
     def __contains__(self, word: str) -> bool:
         return self._composer.word_id(word) >= 0
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __getitem__(self, words: str | Iterable[str]) -> Array:
+        """`vector` of a word, or `vectors` of a list."""
+        if isinstance(words, str) or not isinstance(words, Iterable):
+            return self.vector(words)
+        return self.vectors(words)
 
     @property
     def words(self) -> list[str]:
