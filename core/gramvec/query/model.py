@@ -36,10 +36,10 @@ def load(path: PathLike | None = None) -> "Model":
     return Model(STARTER if path is None else Path(path))
 
 
-def _reopen(path: Path, fingerprint: str) -> "Model":
-    model = Model(path)
+def _reopen(path: Path | None, fingerprint: str) -> "Model":
+    model = load(path)
     if model.fingerprint != fingerprint:
-        raise BadModel(f"{path} has been replaced by another model since it was opened")
+        raise BadModel(f"{model.path} has been replaced by another model since it was opened")
     return model
 
 
@@ -74,7 +74,8 @@ class Model:
         self._composer = Composer(self.tables, self.metadata)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopen, (self.path, self.fingerprint)
+        # The starter is wherever gramvec is installed.
+        return _reopen, (None if self.path == STARTER.resolve() else self.path, self.fingerprint)
 
     def __repr__(self) -> str:
         return f"<gramvec.Model {self.path.name}: {len(self):,} words, dim {self.dim}>"
