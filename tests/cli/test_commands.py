@@ -1,5 +1,6 @@
 """Queries and shrink from the shell."""
 
+import csv
 import json
 
 import numpy as np
@@ -73,3 +74,31 @@ def test_impossible_shrinking(model, tmp_path):
     ):
         refused("shrink", "-m", model.path, "-o", tmp_path / "m", *flags.split(), says=says)
     assert not list(tmp_path.iterdir())
+
+
+def test_neighbors_of_many_words_make_a_table(starter, tmp_path):
+    (tmp_path / "words.txt").write_text("\ufeffcar\r\n\r\ngoverment\r\nЖЖЖ\r\n", encoding="utf-8")
+    cli("neighbors", "king", "--file", tmp_path / "words.txt", "-k", 2, "-o", tmp_path / "t.csv")
+    with (tmp_path / "t.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["word"] for row in rows] == ["king"] * 2 + ["car"] * 2 + ["goverment"] * 2 + ["ЖЖЖ"]
+    best = starter.neighbors("car")[0].word
+    assert (rows[2]["neighbor"], int(rows[2]["neighbor_count"])) == (best, starter.count(best))
+    assert (rows[4]["corrected"], rows[6]["source"]) == ("government", "none")
+    assert (
+        cli("neighbors", "king", "car", "-k", 1).stdout.splitlines()[2].startswith(f"car\t{best}")
+    )
+    lines = cli("neighbors", "king", "car", "--json").stdout.splitlines()
+    assert json.loads(lines[1]) == starter.neighbors("car").as_dict()
+    refused("neighbors", "king", "car", "--text", "a", says="leave out --text")
+    refused("neighbors", "--file", tmp_path / "t.csv", "-o", tmp_path / "t.csv", says="an input")
+
+
+def test_info_says_how_well_a_text_is_covered(tmp_path):
+    (path := tmp_path / "t.csv").write_text(
+        "id,title\n1,The zorblat king\n2,A Zorblat ЖЖЖ\n", encoding="utf-8"
+    )
+    report = json.loads(cli("info", "--text", path, "--field", "title", "--json").stdout)["text"]
+    assert (report["tokens"], report["unseen_share"]) == (6, 0.5)
+    assert list(report["commonest_unseen"].items()) == [("zorblat", 2), ("жжж", 1)]
+    refused("info", "--field", "title", says="needs --text")

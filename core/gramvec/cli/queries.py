@@ -1,16 +1,25 @@
 """Commands that ask a model something."""
 
+import itertools
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import click
+import orjson
 
-from ..errors import NoVector
+from ..errors import BadInput, NoVector
+from ..files.output import check_output, replacing
+from ..files.read_options import ReadOptions
 from ..query.filters import Filters
-from ..query.model import load
+from ..query.model import Model, load
 from ..query.results import Lookup
 from ..store.metadata import Oov
+from ..tools.coverage import coverage
 from .flags import flags, given, json_flag, model_flag, oov_flag, print_facts, print_json
+from .neighbor_table import search_all, table_lines
+from .texts import named_texts
 
 
 def _mention(lookup: Lookup | None) -> None:
@@ -57,8 +66,10 @@ def _numbers(text: str) -> list[float]:
 
 
 @click.command()
-@click.argument("word", required=False)
+@click.argument("words", nargs=-1, metavar="[WORD]...")
 @model_flag
+@click.option("--file", type=Path, metavar="FILE", help="Words, a line each, or a table; or -.")
+@click.option("-o", "--output", type=Path, metavar="FILE", help="Write a table: .csv, or else TSV.")
 @click.option("-k", "--k", default=10, show_default=True, help="How many.")
 @click.option("--positive", multiple=True, help="A word to add. May be repeated.")
 @click.option("--negative", multiple=True, help="A word to subtract. May be repeated.")
@@ -67,16 +78,49 @@ def _numbers(text: str) -> list[float]:
 @click.option("--among", multiple=True, help="A candidate to rank. May be repeated.")
 @oov_flag
 @flags(Filters)
+@flags(ReadOptions)
 @json_flag
-def neighbors(model: Path | None, as_json: bool, **query: Any) -> None:
-    """Print the words nearest to a word, an analogy, a text or a vector."""
-    found = load(model).neighbors(**given(query))
+def neighbors(
+    words: tuple[str, ...],
+    model: Path | None,
+    file: Path | None,
+    output: Path | None,
+    as_json: bool,
+    **query: Any,
+) -> None:
+    """Print the words nearest to a word, an analogy, a text or a vector.
+
+    Several words, or a file of them, give a table; with --json, a line each.
+    """
+    opened, query = load(model), given(query)
+    listed = named_texts("--file", file, query, filter(None, [output]))
+    if len(words) > 1 or listed or output:
+        _tabulate(opened, itertools.chain(words, listed or ()), output, as_json, query)
+        return
+    found = opened.neighbors(*words, **query)
     if as_json:
         print_json(found.as_dict())
         return
     _mention(found.query)
     for word, score in found:
         click.echo(f"{word}\t{score:.4f}")
+
+
+def _tabulate(
+    model: Model, words: Iterable[str], output: Path | None, as_json: bool, query: dict[str, Any]
+) -> None:
+    if single := query.keys() & {"positive", "negative", "text", "vector", "examples"}:
+        raise BadInput(f"a table is of words alone: leave out --{min(single).removesuffix('s')}")
+    results = search_all(model, words, **query)
+    if as_json:
+        lines: Iterable[str] = (orjson.dumps(found.as_dict()).decode() + "\n" for found in results)
+    else:
+        lines = table_lines(model, results, "," if output and output.suffix == ".csv" else "\t")
+    if output is None:
+        sys.stdout.writelines(lines)
+        return
+    with replacing(check_output(output, [model.path])) as table:
+        table.writelines(line.encode() for line in lines)
 
 
 @click.command()
@@ -115,13 +159,21 @@ def explain(word: str, model: Path | None, as_json: bool) -> None:
 @click.command()
 @model_flag
 @click.option("--verify", is_flag=True, help="Check the content against the fingerprint.")
+@click.option("--text", type=Path, metavar="FILE", help="Say how well the model covers this text.")
+@flags(ReadOptions)
 @json_flag
-def info(model: Path | None, verify: bool, as_json: bool) -> None:
+def info(
+    model: Path | None, verify: bool, text: Path | None, as_json: bool, **reading: Any
+) -> None:
     """Print facts about a model."""
-    opened = load(model)
+    opened, texts = load(model), named_texts("--text", text, given(reading))
+    facts = opened.info()
     if verify:
         opened.verify()
-    print_facts(opened.info() | ({"verified": True} if verify else {}), as_json)
+        facts["verified"] = True
+    if texts:
+        facts["text"] = coverage(opened, texts)
+    print_facts(facts, as_json)
 
 
 COMMANDS = [vector, neighbors, similarity, explain, info]
