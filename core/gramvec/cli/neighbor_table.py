@@ -26,7 +26,7 @@ def table_lines(model: Model, results: Iterable[Neighbors], delimiter: str) -> I
     for found in results:
         assert found.query is not None
         about = (found.query.source, found.query.corrected)
-        rows = [(word, f"{score:.4f}", model.count(word)) for word, score in found]
+        rows: list[Any] = [(word, f"{score:.4f}", model.count(word)) for word, score in found]
         text = io.StringIO()
         writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
         writer.writerows((found.query.word, *row, *about) for row in rows or [("", "", "")])

@@ -97,7 +97,7 @@ def neighbors(
     if len(words) > 1 or listed or output:
         _tabulate(opened, itertools.chain(words, listed or ()), output, as_json, query)
         return
-    found = opened.neighbors(*words, **query)
+    found = opened.neighbors(words[0] if words else None, **query)
     if as_json:
         print_json(found.as_dict())
         return
