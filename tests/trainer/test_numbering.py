@@ -20,7 +20,9 @@ def test_numbering_in_small_volumes_agrees_with_counting(tmp_path_factory, block
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(numbering, "VOLUME_CHUNKS", 3)
         scratch = tmp_path_factory.getbasetemp()
-        text = numbering.number_words(map(str.encode, blocks), "words", min_count, scratch, [])
+        text = numbering.number_words(
+            map(str.encode, blocks), "words", lambda _: min_count, scratch, []
+        )
     kept = {word: count for word, count in counts.items() if count >= min_count}
     assert dict(zip(text.words, text.counts.tolist(), strict=True)) == kept
     decoded = " ".join("|" if token == BREAK else text.words[token] for token in text.tokens)

@@ -33,7 +33,9 @@ def test_the_rare_words_seen_most_keep_their_places(tmp_path_factory, blocks, mi
         patch.setattr(numbering, "VOLUME_CHUNKS", 3)
         patch.setattr(census, "RANGE_ENTRIES", 4)
         scratch, encoded = tmp_path_factory.getbasetemp(), map(str.encode, blocks)
-        text = numbering.number_words(encoded, "words", min_count, scratch, ["known"], most)
+        text = numbering.number_words(
+            encoded, "words", lambda _: min_count, scratch, ["known"], most
+        )
 
     rare = [word for word, count in counts.items() if count < min_count and word != "known"]
     rare = sorted(rare, key=lambda word: (-counts[word], mark_of(word)))[:most]

@@ -65,7 +65,9 @@ def train(
 
 def _draft(blocks: Iterable[bytes], job: Job) -> Draft:
     options, known = job.options, job.base.draft.words if job.base else []
-    text = number_words(blocks, options.tokenizer, options.min_count, job.space.folder, known)
+    text = number_words(
+        blocks, options.tokenizer, lambda _: options.min_count, job.space.folder, known
+    )
     job.reporter.note(f"{text.counts.sum():,} tokens of {len(text.words):,} words")
     if text.too_long:
         job.reporter.note(f"Dropped {text.too_long:,} token(s) of over {MAX_TOKEN_BYTES} bytes")

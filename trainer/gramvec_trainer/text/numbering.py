@@ -46,6 +46,7 @@ class NumberedText(NamedTuple):
     too_long: int  # tokens that were dropped for their length
     rare: Tally
     rare_mapping: mmap.mmap  # `mapping` itself, when there are no rare words
+    tokens_read: int  # with those that were left out
 
     @property
     def tokens(self) -> Array:
@@ -80,7 +81,7 @@ class _Volume(NamedTuple):
 def number_words(
     blocks: Iterable[bytes],
     tokenizer: Tokenizer,
-    min_count: int,
+    min_count_for: Callable[[int], int],
     scratch: Path,
     known: list[str],
     max_rare: int = 0,
@@ -90,12 +91,14 @@ def number_words(
         tempfile.TemporaryFile(dir=scratch) as stream,
         tempfile.TemporaryFile(dir=scratch) as shelf,
     ):
-        distinct = 0
+        distinct = tokens_read = 0
         for volume in _read(blocks, tokenizer, stream):
             pickle.dump(volume, shelf)
             distinct += len(volume.keys)
+            tokens_read += int(volume.counts.sum())
         if not distinct:
             raise BadInput("the corpus has no words: it is empty, or only punctuation")
+        min_count = min_count_for(tokens_read)
 
         # Sums of counts by hash are never too low, so only words that pass need counting exactly.
         sketch = np.zeros(min(2 * distinct + 1, MAX_SKETCH), np.uint8)
@@ -137,7 +140,7 @@ def number_words(
             rare_mapping = _numbered(stream, shelf, ids_with_rare, scratch)
     words = str(candidates.text.data, "utf-8").split("\n")
     words = [words[i] for i in order.tolist()]
-    return NumberedText(words, counts[order], mapping, too_long, rare, rare_mapping)
+    return NumberedText(words, counts[order], mapping, too_long, rare, rare_mapping, tokens_read)
 
 
 def _rare_words(shelf: IO[bytes], vocabulary: Tally, most: int, scratch: Path) -> Tally:
