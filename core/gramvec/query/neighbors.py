@@ -32,7 +32,7 @@ class Search:
         prefix = filters.prefix
         if prefix:
             self._spelt(prefix)  # refuses what is no word
-            prefix = prefix if composer.tokenizer == "whitespace" else fold(prefix)
+            prefix = fold(prefix, composer.tokenizer)
         floor = -2.0 if filters.min_score is None else filters.min_score - 1e-7
         self._scan_filters = ScanFilters(
             floor, filters.min_count, filters.letters_only, prefix.encode()

@@ -14,6 +14,7 @@ from .matrices import Array, frozen
 Oov = Literal["ngrams", "spelling", "parts", "full"]
 Pooling = Literal["weighted", "fasttext"]
 MAX_NGRAM = 20  # with MAX_DIM, bounds the scratch space that kernels take from the stack
+MAX_PHRASE = 16  # tokens
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,11 +32,14 @@ class Metadata:
     typo_margin: float = 0.0
     reach: float | None = None  # how far the approximate search looks; None is always exact
     encoding: str = "utf-8"  # in which n-grams are hashed; another only for imported models
+    longest_phrase: int = 1  # the most tokens in a vocabulary word; a phrase is spelt with spaces
 
     def __post_init__(self) -> None:
         numbers = (self.minn, self.maxn, self.buckets, self.tokens, self.ngrams)
         if not (
             all(type(number) is int and 0 <= number < 1 << 63 for number in numbers)
+            and type(self.longest_phrase) is int
+            and 1 <= self.longest_phrase <= MAX_PHRASE
             and self.buckets < 1 << 31
             and max(self.minn, self.maxn) <= MAX_NGRAM
             and self.tokenizer in get_args(Tokenizer)
@@ -55,6 +59,8 @@ class Metadata:
         fields = dict(stored)
         if "caution" in fields:  # its name in version 1
             fields["typo_margin"] = fields.pop("caution")
+            if fields["tokenizer"] == "words":
+                fields["tokenizer"] = "words-1"
         return cls(**fields)
 
     @property

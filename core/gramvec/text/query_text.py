@@ -44,7 +44,7 @@ def word_line(word: str, tokenizer: Tokenizer) -> bytes:
         if len(word) > MAX_WORD:
             raise BadInput(f"a word may have {MAX_WORD:,} characters, not {len(word):,}")
         if word.isascii() and word.isalnum():
-            return (word.lower() if tokenizer == "words" else word).encode()
+            return (word if tokenizer == "whitespace" else word.lower()).encode()
         if not word.strip(" \t\r\n"):
             raise BadInput("a word must not be empty")
     return b" ".join(text_line(word, tokenizer).split())
@@ -58,5 +58,5 @@ def word_lines(words: list[str], tokenizer: Tokenizer) -> bytes:
         glued = ""
     if glued.isascii() and glued.isalnum() and all(words) and max(map(len, words)) <= MAX_WORD:
         lines = "\n".join(words)
-        return (lines.lower() if tokenizer == "words" else lines).encode()
+        return (lines if tokenizer == "whitespace" else lines.lower()).encode()
     return b"\n".join([word_line(word, tokenizer) for word in words])

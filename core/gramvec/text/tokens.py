@@ -1,80 +1,102 @@
-"""Tokenisers. A model stores the name of its own, and queries go through the same code."""
+"""Tokenisers. A model stores the name of its own, and queries go through the same code.
+
+No rule looks across ASCII white space, so a text's tokens are those of its chunks, one after
+another. The trainer and `embed` rely on that to tokenise each distinct chunk only once.
+"""
 
 import functools
 import re
 import unicodedata
-from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal
 
-Tokenizer = Literal["words", "whitespace"]
+from .folding import fold_words, fold_words_1, unicode_pattern
+
+Tokenizer = Literal["words", "words-1", "whitespace"]  # "words-1" is format version 1's "words"
 
 _SPACES = str.maketrans("\t\v\f\r\0", "     ")  # with " " and "\n", where fastText splits
 
 
-def _token_pattern(letter: str, digit: str, extra: str = "") -> str:
+def _token_pattern(letter: str, digit: str, joints: str = "", symbols: str = "") -> str:
     """Runs of letters and digits, with what joins them in usb-c, don't, at&t, 3.5mm and c++."""
     run = f"[{letter}{digit}]++"
-    joint = rf"(?:[-'&]|(?<=[{digit}])[.,](?=[{digit}]))"
-    return rf"{run}(?:{joint}{run})*+(?:(?<=[a-z])(?:\+\+|\#)(?![{letter}]))?|\n{extra}"
+    joint = rf"(?:[-'&]|(?<=[{digit}])[.,](?=[{digit}]){joints})"
+    return rf"{run}(?:{joint}{run})*+(?:(?<=[a-z])(?:\+\+|\#)(?![{letter}]))?|\n{symbols}"
 
 
-_ASCII_TOKENS = re.compile(_token_pattern("a-z", "0-9")).findall
+_ASCII_TOKENS_1 = re.compile(_token_pattern("a-z", "0-9")).findall
+_TOKEN_1 = _token_pattern(r"\p{L}\p{M}", r"\p{N}", symbols=r"|\p{Extended_Pictographic}")
+_UNSPACED_1 = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+"
+
+# As in Unicode's word boundaries (UAX 29): hard_drive, node.js, col·lecció, צה"ל, and flags.
+_ASCII_TOKENS = re.compile(_token_pattern("a-z", "0-9", r"|_++|(?<=[a-z])\.(?=[a-z])")).findall
+_TOKEN = _token_pattern(
+    r"\p{L}\p{M}",
+    r"\p{N}",
+    joints=r'|_++|(?<=\p{Ll})[.·](?=\p{Ll})|(?<=[א-ת])"(?=[א-ת])',
+    symbols=r"|\p{Regional_Indicator}{2}|\p{Extended_Pictographic}",
+)
+_UNSPACED = _UNSPACED_1 + r"|\p{Line_Break=Complex_Context}+"  # Thai, Lao, Khmer, Burmese
+
+# An apostrophe between a consonant and a vowel stands for a dropped vowel, and ends a word. What
+# follows must be long enough to tell it from an ending (İzmir'e), unless no word could come before.
+_VOWEL = "[aeiouyhàâäæéèêëíìîïóòôöœúùûü]"
+_CONSONANT = "[b-df-hj-np-tv-xzç]"
+_ELISION = re.compile(
+    rf"""'(?={_VOWEL})(?:
+        (?<=qu')                                            # qu'il, jusqu'à
+      | (?<={_CONSONANT}')(?<![^\W_]{{2}}')                 # l'homme, j'ai
+      | (?<={_CONSONANT}')(?<![^\W_]{{7}}')(?=[^\W\d_]{{3}})  # dell'arte, but not aujourd'hui
+    )""",
+    re.VERBOSE,
+)
 
 
-class _UnicodeRules(NamedTuple):
-    invisible: Callable[[str, str], str]
-    unspaced: Callable[[Callable[..., str], str], str]
-    tokens: Callable[[str], list[str]]
-
-
-@functools.cache
-def _unicode_rules() -> _UnicodeRules:
-    import regex  # slow to import, and ASCII text does not need it
-
-    unspaced = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+"
-    token = _token_pattern(r"\p{L}\p{M}", r"\p{N}", r"|\p{Extended_Pictographic}")
-    return _UnicodeRules(
-        regex.compile(r"[\p{Default_Ignorable_Code_Point}\u0640]+").sub,  # with Arabic tatweel
-        regex.compile(unspaced).sub,
-        regex.compile(token).findall,
-    )
-
-
-# NFKC would glue "TM" to a brand.
-_BEFORE = [("\u200b", " "), ("™", " "), ("®", " "), ("©", " "), ("´", "'")]
-# Case folding leaves a dot on the i of "İstanbul", and NFKC takes a Thai vowel apart.
-_AFTER = [("’", "'"), ("ʼ", "'"), ("‐", "-"), ("i\u0307", "i"), ("\u0e4d\u0e32", "\u0e33")]
-
-
-def fold(text: str) -> str:
-    """Give text one spelling: NFKC, folded case, no invisible characters."""
-    if text.isascii():
-        return text.lower()
-    for old, new in _BEFORE:
-        text = text.replace(old, new)
-    text = _unicode_rules().invisible("", text)
-    text = unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).casefold())
-    for old, new in _AFTER:
-        text = text.replace(old, new)
-    return text
-
-
-def _segment(run: re.Match[str]) -> str:
-    """Chinese and Japanese have no spaces, so ICU's dictionary finds their words."""
-    from icu4py.breakers import WordBreaker
-
-    return f" {' '.join(WordBreaker(run[0], 'und'))} "
+def fold(text: str, tokenizer: Tokenizer) -> str:
+    """The text spelt as its tokens are, but not cut."""
+    if tokenizer == "whitespace":
+        return text
+    return fold_words(text) if tokenizer == "words" else fold_words_1(text)
 
 
 def tokenize(text: str, tokenizer: Tokenizer) -> str:
     """The text's tokens with spaces between them. Line feeds stay where they were."""
     if tokenizer == "whitespace":
         return text.translate(_SPACES)
-    text = fold(text)
+    return " ".join(_words(text) if tokenizer == "words" else _words_1(text))
+
+
+def _words(text: str) -> list[str]:
+    text = fold_words(text)
     if text.isascii():
-        return " ".join(_ASCII_TOKENS(text))
-    rules = _unicode_rules()
-    return " ".join(rules.tokens(rules.unspaced(_segment, text)))
+        return _ASCII_TOKENS(_ELISION.sub(" ", text))
+    text = unicode_pattern(_UNSPACED).sub(lambda run: f" {_settled(run[0])} ", text)
+    return unicode_pattern(_TOKEN).findall(_ELISION.sub(" ", text))
+
+
+def _words_1(text: str) -> list[str]:
+    text = fold_words_1(text)
+    if text.isascii():
+        return _ASCII_TOKENS_1(text)
+    text = unicode_pattern(_UNSPACED_1).sub(lambda run: f" {' '.join(_segments(run[0]))} ", text)
+    return unicode_pattern(_TOKEN_1).findall(text)
+
+
+def _segments(run: str) -> list[str]:
+    """The words of a script that has no spaces, from ICU's dictionaries."""
+    from icu4py.breakers import WordBreaker
+
+    return list(WordBreaker(run, "und"))
+
+
+def _settled(run: str) -> str:
+    """ICU may cut a word further when it stands alone, and a token must be its own token."""
+    words = _segments(run)
+    if len(words) == 1:
+        return run
+    return " ".join([(_settled_short if len(word) < 30 else _settled)(word) for word in words])
+
+
+_settled_short = functools.lru_cache(20_000)(_settled)
 
 
 def letters_only(word: str) -> bool:
