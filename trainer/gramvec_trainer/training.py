@@ -21,6 +21,7 @@ from .descent.fit import fit
 from .descent.growth import inherited
 from .descent.movement import report_movement, sampling_lines
 from .options import Options, Running
+from .pairs import learn_pairs
 from .run.job import Base, Job
 from .run.workspace import workspace
 from .text.numbering import MAX_TOKEN_BYTES, number_words
@@ -76,8 +77,12 @@ def _draft(blocks: Iterable[bytes], job: Job) -> Draft:
             "no line has two words that reach --min-count, and words are learnt from those around "
             "them: give running text, or lower --min-count"
         )
+    pairs = learn_pairs(text, job.base.draft if job.base else None)
     if options.method == "svd":
         from .svd import factorise  # SciPy is slow to import
 
-        return factorise(text, options, job.threads, job.reporter)
-    return fit(text, job)
+        draft = factorise(text, options, job.threads, job.reporter)
+    else:
+        draft = fit(text, job)
+    draft.pairs = pairs
+    return draft

@@ -8,6 +8,7 @@ import numpy as np
 from .arrays import BLOCK_WORDS, Affix, Index, Lexicon, Ngrams, Patterns, RareWords, Words
 from .matrices import Array, frozen
 from .metadata import Metadata
+from .pairs import NO_PAIRS, Pairs, PairTable
 from .patterns import NO_PATTERNS
 from .rare import no_rare_words
 from .rows import Rows
@@ -22,6 +23,7 @@ class Tables(NamedTuple):
     search: Index
     letters: Array  # 1 for a word of letters only
     suggestions: Array  # id of a far commoner near-twin, or -1
+    pairs: Pairs = NO_PAIRS
 
 
 def flatten(group: Any, path: str = "") -> dict[str, Array]:
@@ -60,6 +62,15 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
         values = array(f"{name}.values", stored if stored in "eb" else "f", length, dim)
         scales = array(f"{name}.scales", "f4", 0 if stored == "f" else len(values))
         return Rows(values.view(np.uint16) if stored == "e" else values, scales)
+
+    def pair_table(name: str) -> PairTable:
+        length = size if len(arrays[f"{name}.counts"]) else 0
+        return PairTable(
+            array(f"{name}.counts", "f4", length),
+            array(f"{name}.spare", "f4", length),
+            array(f"{name}.starts", "u4", length + 1),
+            array(f"{name}.followers", "u4", None),
+        )
 
     size, dim = arrays["lexicon.vectors.values"].shape
     if not (size and 0 < dim <= MAX_DIM):
@@ -113,4 +124,8 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
         )
     scalars = (metadata.tokens, max(0.0, metadata.typo_margin))
     lexicon = Lexicon(words, vectors, weights, ngrams, spellings, patterns, rare, *scalars)
-    return Tables(lexicon, index, array("letters", "u1", size), array("suggestions", "i4", size))
+    pairs = NO_PAIRS  # as in version 1
+    if "pairs.general.counts" in arrays:
+        pairs = Pairs(pair_table("pairs.general"), pair_table("pairs.own"))
+    letters, suggestions = array("letters", "u1", size), array("suggestions", "i4", size)
+    return Tables(lexicon, index, letters, suggestions, pairs)

@@ -104,6 +104,7 @@ def _pruned(source: Draft, plan: Plan, ranked: Array) -> Draft:
         source.ngram_rows[ranked[: plan.rows]],
         weights=source.text_weights()[: plan.words],
         rare=source.rare and chosen_rare(source.rare, slice(plan.rare)),
+        pairs=source.pairs,
     )
 
 

@@ -15,6 +15,7 @@ from ..store.rare import moved_rare
 from ..store.rows import Rows, float_rows
 from ..store.schema import checked
 from . import hashing
+from .pair_counts import DraftPairs
 
 END_OF_LINE = "</s>"  # fastText's and word2vec's word for it: no n-grams, and no one's neighbour
 
@@ -32,6 +33,7 @@ class Draft:
     contexts: Array | None = None  # for continued training
     weights: Array | None = None  # of each word in a text; None when they follow from the counts
     rare: RareWords | None = None
+    pairs: DraftPairs = dataclasses.field(default_factory=DraftPairs)
 
     def text_weights(self) -> Array:
         """Each word's weight in a text."""
@@ -71,8 +73,9 @@ class Draft:
         counts, vectors = lexicon.words.counts, lexicon.vectors.floats()
         weights = lexicon.weights if len(lexicon.weights) else None
         rare = lexicon.rare if len(lexicon.rare.marks) else None
+        pairs = DraftPairs.of(model.tables.pairs, model.words)
         return cls(
-            model.metadata, model.words, counts, vectors, keys, rows, contexts, weights, rare
+            model.metadata, model.words, counts, vectors, keys, rows, contexts, weights, rare, pairs
         )
 
 

@@ -65,7 +65,8 @@ def _tables(draft: Draft, precision: str) -> tuple[Tables, Metadata]:
         ngrams=ngrams._replace(rows=stored_rows),
     )
     index = search_index.build_index(vectors, np.flatnonzero(listed))
-    tables = Tables(lexicon, index, letter_flags(draft.words), suggestions)
+    pairs = draft.pairs.tables(draft.words, vectors.values.nbytes)
+    tables = Tables(lexicon, index, letter_flags(draft.words), suggestions, pairs)
     reach = _tune(tables, draft.words) if vectors.values.size > search_index.EXACT_CELLS else None
     keyed = len(draft.keys().keys)
     return tables, dataclasses.replace(draft.metadata, tokens=tokens, ngrams=keyed, reach=reach)
