@@ -12,13 +12,18 @@ import numba
 from numba import extending
 
 from .cache import KernelCache
+from .helpers_pipeline import HELPER_PIPELINE
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Not the whole of fastmath: NaN and infinity must keep their meaning in comparisons.
 FASTMATH = ("reassoc", "contract", "arcp", "nsz")
 OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": set(FASTMATH)}
-INLINE_OPTIONS = OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+INLINE_OPTIONS = OPTIONS | {
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": HELPER_PIPELINE,
+}
 
 
 def kernel(function: F) -> F:
