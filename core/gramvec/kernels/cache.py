@@ -9,6 +9,7 @@ import contextlib
 import functools
 import hashlib
 import importlib.util
+import logging
 import os
 import pickle
 import re
@@ -81,6 +82,12 @@ def _source_digest(module: str) -> str:
     return hashlib.sha256("\0".join(map(_source, source_modules(module))).encode()).hexdigest()
 
 
+@functools.cache
+def _announce_compiling() -> None:
+    message = "Compiling for this machine. This takes some seconds, and happens only once."
+    logging.getLogger("gramvec").warning(message)
+
+
 def evict(folder: Path) -> None:
     """Delete the kernels that have long been unused, and the least recently used past a size."""
     entries = {path: path.stat() for path in folder.iterdir() if _ENTRY.fullmatch(path.name)}
@@ -129,6 +136,7 @@ class KernelCache:
             parts = pickle.loads(path.read_bytes())
             result = numba.core.compiler.CompileResult._rebuild(context, *parts)
         except Exception:
+            _announce_compiling()
             return None
         with contextlib.suppress(OSError):  # read-only
             os.utime(path)  # `evict` goes by this
