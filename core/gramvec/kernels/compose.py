@@ -98,10 +98,13 @@ def _leant_on(part: Part, other: Part, compound: bool) -> Part:
 
 
 @subroutine
-def look_up(lexicon: Lexicon, word: Array, means: int, measure: bool, out: Array) -> Found:
+def look_up(
+    lexicon: Lexicon, word: Array, means: int, whole: bool | None, measure: bool, out: Array
+) -> Found:
     """Write the vector of a word (uint8, UTF-8) into `out` (float32[D]).
 
-    `means` is a set of Means. A known word's n-grams are counted only if `measure`.
+    `means` is a set of Means. With None for `whole`, the code for those is left out. A known
+    word's n-grams are counted only if `measure`.
     """
     word_id = find_word(lexicon.words, word)
     known = total = 0
@@ -110,20 +113,24 @@ def look_up(lexicon: Lexicon, word: Array, means: int, measure: bool, out: Array
         known, total = compose(lexicon.ngrams, word, word_id < 0, out)
     if word_id >= 0:
         add_row(lexicon.vectors, word_id, 1.0, out)
-    found = plainly(
-        Source.VOCABULARY.value if word_id >= 0 else Source.NGRAMS.value, word_id, known, total
-    )
-    if word_id < 0 and means:
-        found = _improve(lexicon, word, means, found, out)
+        found = plainly(Source.VOCABULARY.value, word_id, known, total)
+    elif not means:
+        found = plainly(Source.NGRAMS.value, word_id, known, total)
+    elif whole is None:
+        return plainly(Source.DEFERRED.value, word_id, known, total)
+    else:
+        found = _improve(lexicon, word, means, known, total, out)
     if not 0 < length_of(out) < np.inf:
         return plainly(Source.NONE.value, word_id, known, total)
     return found
 
 
 @inline
-def _improve(lexicon: Lexicon, word: Array, means: int, composed: Found, out: Array) -> Found:
+def _improve(
+    lexicon: Lexicon, word: Array, means: int, known: int, total: int, out: Array
+) -> Found:
     """Go on from the mean of an unseen word's n-grams, in `out`, to all that `means` allows."""
-    known, total, length = composed.known, composed.total, length_of(out)
+    length = length_of(out)
     evidence = gather_evidence(lexicon, word, out, stack(len(out), np.float32))
     guess = best_guess(lexicon, word, evidence) if means & Means.REPAIR.value else NO_GUESS
     if guess.confidence >= REPLACING:
@@ -167,11 +174,13 @@ def next_of(text: Array, start: int, byte: int) -> int:
 
 
 @kernel
-def word_vectors(lexicon: Lexicon, text: bytes, means: int, out: Array, facts: Array) -> int:
+def word_vectors(
+    lexicon: Lexicon, text: bytes, means: int, whole: bool | None, out: Array, facts: Array
+) -> int:
     """Write the vector of each line of `text`, and count the lines that get zeros instead.
 
     Those have no vector, or are several tokens and no stored word. `out` is float32[lines * dim].
-    `facts` is FACTS[lines], or empty.
+    `facts` is FACTS[lines], or empty. Returns -1 if a word needs the `whole` of `look_up`.
     """
     dim, lines = lexicon.vectors.values.shape[1], span(text, 0, len(text))
     end, unanswered = -1, 0
@@ -182,9 +191,11 @@ def word_vectors(lexicon: Lexicon, text: bytes, means: int, out: Array, facts: A
         if next_of(word, 0, SPACE) < len(word) and find_word(lexicon.words, word) < 0:
             found = plainly(Source.SEVERAL.value, -1, 0, 0)
         elif len(word):
-            found = look_up(lexicon, word, means, len(facts) > 0, vector)
+            found = look_up(lexicon, word, means, whole, len(facts) > 0, vector)
         else:
             found = plainly(Source.NONE.value, -1, 0, 0)
+        if found.source == Source.DEFERRED.value:
+            return -1
         if found.source == Source.NONE.value or found.source == Source.SEVERAL.value:
             clear(vector)
             unanswered += 1

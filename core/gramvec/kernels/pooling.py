@@ -48,7 +48,7 @@ def text_vectors(
             end = next_of(line, start, SPACE)
             if start == end:
                 continue
-            found = look_up(lexicon, span(line, start, end), means, False, vector)
+            found = look_up(lexicon, span(line, start, end), means, True, False, vector)
             sources[found.source] += 1
             if found.source != Source.NONE.value:
                 weight = weight_of(lexicon, found.word_id) if weighted and found.word_id >= 0 else 1

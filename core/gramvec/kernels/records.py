@@ -18,6 +18,7 @@ class Source(enum.IntEnum):
     SPELLING = 5
     NONE = 6
     SEVERAL = 7  # tokens, still to be pooled; users never see it
+    DEFERRED = 8  # to the kernel that has the code for unseen words; nor this
 
 
 class Means(enum.IntEnum):

@@ -9,7 +9,6 @@ import numpy as np
 from ..errors import BadInput, NoVector
 from ..kernels.records import FACTS, NO_FACTS, Means, Source
 from ..options import choice
-from ..store.arrays import Lexicon
 from ..store.matrices import Array, unit
 from ..store.metadata import Metadata, Oov
 from ..store.schema import Tables
@@ -59,15 +58,12 @@ class Composer:
     @cached_property
     def vector(self) -> Callable[[str, Oov | None], Array]:
         """A closure, because looking up attributes takes as long as composing a word."""
-        kernel, empty, dim = self.engine.word_kernel, np.empty, self.engine.dim
-        float32, tokenizer = np.dtype(np.float32), self.tokenizer
-        ready: dict[Oov | None, tuple[Lexicon, int]] = {}
+        compose, empty, dim = self.engine.word_kernels.compose, np.empty, self.engine.dim
+        float32, tokenizer, choices = np.dtype(np.float32), self.tokenizer, self._means
 
         def vector(word: str, oov: Oov | None) -> Array:
-            if oov not in ready:
-                ready[oov] = self.engine.lexicon_for(self.means(oov)), self.means(oov)
-            out, (lexicon, means) = empty(dim, float32), ready[oov]
-            if kernel(lexicon, word_line(word, tokenizer), means, out, NO_FACTS):
+            out, means = empty(dim, float32), choices[oov] if oov in choices else self.means(oov)
+            if compose(word_line(word, tokenizer), means, out, NO_FACTS):
                 out = self.vectors([word], oov)[0]  # it may be several tokens
                 if not out.any():
                     raise NoVector(word)
@@ -82,7 +78,7 @@ class Composer:
     def lookup(self, word: str, oov: Oov | None, normalize: bool = False) -> Lookup:
         engine, line, means = self.engine, word_line(word, self.tokenizer), self.means(oov)
         out, facts = np.empty(engine.dim, np.float32), np.empty(1, FACTS)
-        if not engine.word_kernel(engine.lexicon_for(means), line, means, out, facts):
+        if not engine.word_kernels.compose(line, means, out, facts):
             return Lookup(**self._describe(word, unit(out) if normalize else out, facts.item(0)))
         found: Lookup = self.lookups([word], oov, normalize)[0]  # it may be several tokens
         if found.vector is None:
@@ -120,7 +116,7 @@ class Composer:
             line = word_line(word, self.tokenizer)
         except BadInput:
             return -1
-        engine.word_kernel(engine.lexicon, line, 0, np.empty(engine.dim, np.float32), facts)
+        engine.word_kernels.compose(line, 0, np.empty(engine.dim, np.float32), facts)
         return int(facts["word_id"][0])
 
     def count(self, word: str) -> int:

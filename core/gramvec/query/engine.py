@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.compose import word_vectors
 from ..kernels.jit import specialised
+from ..kernels.pinning import pinned
 from ..kernels.pooling import text_vectors
 from ..kernels.records import NO_FACTS, ScanFilters, Source
 from ..kernels.scan import mark_passing, nearest
 from ..store.arrays import Lexicon
 from ..store.matrices import Array, frozen
-from ..store.patterns import NO_PATTERNS, learn_patterns
 from ..store.schema import Tables
 from ..store.words import letter_flags, pack
+from .word_kernels import WordKernels
 
 NO_SCAN_FILTERS = ScanFilters(-2.0, 0, False, b"")
 _FLOATS, _INTEGERS = np.empty(0, np.float32), np.empty(0, np.int64)
@@ -32,17 +32,16 @@ class Engine:
     """Nothing checks the types of the arguments after this point, so only core calls it."""
 
     def __init__(self, tables: Tables) -> None:
-        self.lexicon = lexicon = tables.lexicon
+        lexicon = tables.lexicon
+        self.word_kernels = WordKernels(lexicon)
         self.dim = lexicon.vectors.values.shape[1]
-        self._searched = (tables.search, lexicon.vectors, lexicon.words, tables.letters)
-
-    @cached_property
-    def word_kernel(self) -> Callable[..., int]:
-        return specialised(word_vectors, self.lexicon, b"", 0, _FLOATS, NO_FACTS)
+        self._clusters = len(tables.search.radii)
+        groups = (tables.search, lexicon.vectors, lexicon.words)
+        self._searched = (*map(pinned, groups), tables.letters)
 
     @cached_property
     def _text_kernel(self) -> Callable[..., int]:
-        return specialised(text_vectors, self.lexicon, b"", 0, True, _FLOATS, _INTEGERS)
+        return specialised(text_vectors, self.lexicon_for(0), b"", 0, True, _FLOATS, _INTEGERS)
 
     @cached_property
     def _scan_kernel(self) -> Callable[..., None]:
@@ -50,20 +49,12 @@ class Engine:
         return specialised(nearest, *self._searched, _FLOATS, NO_SCAN_FILTERS, 0.0, *scratch)
 
     def lexicon_for(self, means: int) -> Lexicon:
-        """A version 1 file has no patterns, so they are learnt when they are first needed."""
-        if means and self.lexicon.patterns is NO_PATTERNS:
-            with np.errstate(all="ignore"):  # a damaged file may hold anything
-                patterns = learn_patterns(self.lexicon.words, self.lexicon.vectors)
-            self.lexicon = self.lexicon._replace(patterns=patterns)
-        return self.lexicon
+        return self.word_kernels.whole_lexicon() if means else self.word_kernels.lexicon
 
     def words(self, lines: bytes, count: int, means: int, facts: Array = NO_FACTS) -> Array:
         """A row for each line, or zeros. A line of several tokens is pooled as a text."""
         rows = np.empty((count, self.dim), np.float32)
-        if (
-            self.word_kernel(self.lexicon_for(means), lines, means, rows.ravel(), facts)
-            and b" " in lines
-        ):
+        if self.word_kernels.compose(lines, means, rows.ravel(), facts) and b" " in lines:
             words = lines.split(b"\n")
             several = [i for i in np.flatnonzero(~rows.any(axis=1)).tolist() if b" " in words[i]]
             texts = b"\n".join([words[i] for i in several])
@@ -82,7 +73,7 @@ class Engine:
     ) -> tuple[Array, Array]:
         """Ids and scores of the k words nearest to a unit float32 vector, best first."""
         ids, scores = np.empty(k, np.int64), np.empty(k, np.float32)
-        closeness = np.empty(len(self._searched[0].radii), np.float32)
+        closeness = np.empty(self._clusters, np.float32)
         self._scan_kernel(*self._searched, query, filters, reach, closeness, ids, scores)
         return ids, scores
 

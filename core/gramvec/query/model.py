@@ -263,6 +263,7 @@ class Model:
         self.neighbors(vector=np.ones(self.dim))
         self.neighbors(vector=np.ones(self.dim), among=["a b"], letters_only=True)
         self.explain("é汉字")
+        self.lookups(["\u2603" * 9], oov="full")  # no model knows it
         self._composer.variants.related("a", "b")
 
     def info(self) -> dict[str, Any]:
