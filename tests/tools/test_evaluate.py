@@ -1,5 +1,7 @@
 """`gramvec eval`: its scores, and the files that it reads."""
 
+import csv
+import io
 import json
 
 import pytest
@@ -9,6 +11,7 @@ from support import cli, data, refused
 
 from gramvec import BadInput
 from gramvec.files.input_file import InputFile
+from gramvec.tools.evaluate import evaluate
 from gramvec.tools.evaluation_sets import read_set
 
 PAIRS = [(["sun", "moon"], 6.5), (["tea", "cup"], 7), (["tax", "fog"], 0.25)]
@@ -111,3 +114,36 @@ def test_eval_of_analogies_agrees_with_gensim(starter, tmp_path):
     assert report["score"] == pytest.approx(
         100 * peer.evaluate_word_analogies(path, 30_000)[0], abs=0.2
     )
+
+
+SENTENCES = [
+    (["A man, alone, sings.", "Somebody is singing"], 4.5),
+    (["#breaking news of a_b", "There is no news; none"], 1),
+    (["The dog runs home", "A cat is asleep"], 0.25),
+]
+
+
+@pytest.mark.parametrize("delimiter", "\t,;")
+@pytest.mark.parametrize("header", [[], ["sentence1", "sentence2", "score"]])
+def test_ways_of_saving_sentence_pairs(read, delimiter, header):
+    saved = io.StringIO()
+    rows = [["#a comment"], header, *([*texts, score] for texts, score in SENTENCES)]
+    csv.writer(saved, delimiter=delimiter).writerows(rows)
+    assert read(saved.getvalue()) == ("sentences", SENTENCES)
+
+
+def test_quote_marks_in_two_sentences_do_not_join_them(read):
+    _, items = read('"We won it all\tThey won it all"\t4\nIt is raining\tIt is dry\t1\n')
+    assert items[0] == (["We won it all", "They won it all"], 4)
+
+
+def test_sentence_pairs_score_as_their_text_vectors_do(starter, tmp_path):
+    long = "the king rules the land " * 100  # longer than a word may be
+    pairs = [texts for texts, _ in SENTENCES] + [[long, "a queen zorblats here"], ["? ? ?", long]]
+    gold = [4, 1, 2, 3, 0]
+    lines = [f"{a}\t{b}\t{score}\n" for (a, b), score in zip(pairs, gold, strict=True)]
+    (tmp_path / "set").write_text("".join(lines))
+    cosines = [a @ b for a, b in (starter.embed(pair, missing="zeros") for pair in pairs)]
+    report = evaluate(starter, tmp_path / "set")
+    assert report["score"] == pytest.approx(100 * stats.spearmanr(cosines, gold)[0], abs=0.01)
+    assert (report["kind"], report["coverage"], report["unseen_items"]) == ("sentences", 0.8, 1)

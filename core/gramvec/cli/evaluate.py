@@ -16,7 +16,7 @@ from .flags import encoding_flag, json_flag, model_flag, oov_flag, print_json
 @encoding_flag
 @json_flag
 def eval_(files: list[Path], model: Path | None, as_json: bool, **options: Any) -> None:
-    """Score a model on files of word pairs, analogies and misspellings."""
+    """Score a model on files of word pairs, sentence pairs, analogies and misspellings."""
     from ..tools.evaluate import evaluate
 
     opened = load(model)

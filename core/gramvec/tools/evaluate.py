@@ -1,4 +1,4 @@
-"""Scoring a model on files of word pairs, analogies and misspellings."""
+"""Scoring a model on files of word pairs, sentence pairs, analogies and misspellings."""
 
 import math
 from collections import defaultdict
@@ -27,7 +27,12 @@ def evaluate(model: Model, path: Path, oov: Oov | None = None, encoding: str = "
     kind, items = read_set(InputFile(path, encoding))
     if all(word == word.lower() for word in model.words[:ANALOGY_WORDS]):  # of lower-cased text
         items = [item._replace(texts=[text.lower() for text in item.texts]) for item in items]
-    scorers = {Kind.PAIRS: _pairs, Kind.ANALOGIES: _analogies, Kind.MISSPELLINGS: _misspellings}
+    scorers = {
+        Kind.PAIRS: _pairs,
+        Kind.SENTENCES: _sentences,
+        Kind.ANALOGIES: _analogies,
+        Kind.MISSPELLINGS: _misspellings,
+    }
     return {"file": str(path), "kind": kind.value, **scorers[kind](model, items, oov)}
 
 
@@ -63,16 +68,28 @@ def _spearman(x: Array, y: Array) -> float:
 
 
 def _pairs(model: Model, items: list[Item], oov: Oov | None) -> Report:
-    """Spearman's correlation over all pairs. A pair with no vector has a cosine of 0."""
     left, right = [item.texts[0] for item in items], [item.texts[1] for item in items]
     a, b = (model.vectors(side, oov=oov, normalize=True, missing="zeros") for side in (left, right))
+    return _correlation(items, a, b, unseen=~(_known(model, left) & _known(model, right)))
+
+
+def _sentences(model: Model, items: list[Item], oov: Oov | None) -> Report:
+    left, right = [item.texts[0] for item in items], [item.texts[1] for item in items]
+    a, b = (model.embed(side, oov=oov, missing="zeros") for side in (left, right))
+    vocabulary = set(model.words)
+    known = [vocabulary.issuperset(model.tokens(" ".join(item.texts))) for item in items]
+    return _correlation(items, a, b, unseen=~np.array(known))
+
+
+def _correlation(items: list[Item], a: Array, b: Array, unseen: Array) -> Report:
+    """Spearman's, over all pairs of unit vectors. A pair with no vector has a cosine of 0."""
     cosines = np.einsum("ij,ij->i", a, b)
     gold = np.array([item.score for item in items])
     return _report(
         lambda chosen: _spearman(cosines[chosen], gold[chosen]),
         scored=np.ones(len(items), bool),
         covered=np.asarray(a.any(axis=1) & b.any(axis=1)),
-        unseen=~(_known(model, left) & _known(model, right)),
+        unseen=unseen,
     )
 
 

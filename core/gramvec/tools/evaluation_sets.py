@@ -14,6 +14,7 @@ from ..files.quoting import split_line
 
 class Kind(enum.StrEnum):
     PAIRS = "pairs"
+    SENTENCES = "sentences"
     ANALOGIES = "analogies"
     MISSPELLINGS = "misspellings"
 
@@ -33,6 +34,7 @@ class _Row(NamedTuple):
     line: int
     cells: list[str]
     section: str
+    is_comment: bool
 
 
 class _Layout(NamedTuple):
@@ -44,9 +46,10 @@ class _Layout(NamedTuple):
 
 
 _EXPECTED = (
-    "expected two words and a score, a misspelling and its correction, or four words of an "
-    "analogy, the same on every line"
+    "expected two words or sentences and a score, a misspelling and its correction, or four words "
+    "of an analogy, the same on every line"
 )
+_SENTENCE_WORDS = 3  # shorter texts are words or names
 _DECIMAL_COMMA = re.compile(r"\s[-+]?\d+,\d+$")
 _SECTION = re.compile(r'"?:(?: |(?=\w[^\s,;]*$))\s*([^\t,;"]*)')
 
@@ -67,15 +70,21 @@ _TEXT_NAMES = (
 
 
 def read_set(file: InputFile) -> EvaluationSet:
-    header, rows = _split_header(_rows(file))
+    every_row = _rows(file)
+    header, rows = _split_header([row for row in every_row if not row.is_comment])
     if not rows:
         raise BadInput(f"{file} has nothing to score")
     width = _usual_width(rows)
     layout = _layout(file, header, rows, width)
+    if layout.kind == Kind.SENTENCES:  # which may well start with a hashtag
+        rows += [row for row in every_row if row.is_comment and _fits(row, layout, width)]
+        rows.sort()
     items = []
     for row in rows:
         cells = row.cells + [""] * (width - len(row.cells))
-        texts = [cells[at].replace("_", " ") for at in layout.texts]
+        texts = [cells[at] for at in layout.texts]
+        if layout.kind != Kind.SENTENCES:
+            texts = [text.replace("_", " ") for text in texts]
         score = None if layout.score is None else _number(cells[layout.score])
         place = f"{file}, line {row.line:,}"
         if len(cells) > max(width, len(header)):
@@ -88,24 +97,33 @@ def read_set(file: InputFile) -> EvaluationSet:
     return EvaluationSet(layout.kind, items)
 
 
+def _fits(row: _Row, layout: _Layout, width: int) -> bool:
+    """Whether a row is a whole pair with its score."""
+    if len(row.cells) != width or layout.score is None:
+        return False
+    return _number(row.cells[layout.score]) is not None
+
+
 def _rows(file: InputFile) -> list[_Row]:
-    """Every line but comments, blank ones and those that start a section."""
+    """Every line but blank ones and those that start a section."""
     section, kept = "", []
     lines = (line for batch in file.line_batches() for line in batch)
     for number, line in enumerate(lines, 1):
         line = line.lstrip(" ").rstrip()
         if match := _SECTION.match(line):
             section = match[1]
-        elif line.strip(",;\t ") and not line.startswith(("#", "sep=")):
+        elif line.strip(",;\t ") and not line.startswith(("# ", "sep=")):
             kept.append((number, line, section))
-    delimiter = _delimiter([line for _, line, _ in kept])
+    delimiter = _delimiter([line for _, line, _ in kept if not line.startswith("#")])
     rows = []
     for number, line, section in kept:
         cells = split_line(line, delimiter) if delimiter else line.split()
+        if delimiter == "\t" and any("\t" in cell for cell in cells):
+            cells = line.split("\t")  # one sentence opens a quote, and the other closes one
         cells = [cell.strip().strip('"') for cell in cells]
         while cells and not cells[-1]:
             cells.pop()
-        rows.append(_Row(number, cells, section))
+        rows.append(_Row(number, cells, section, line.startswith("#")))
     return rows
 
 
@@ -183,7 +201,10 @@ def _layout(file: InputFile, names: list[str], rows: list[_Row], width: int) -> 
     if len(named_texts := [at for at in _named(names, _TEXT_NAMES) if at in texts]) == 2:
         texts = named_texts if numbers else texts
     if len(texts) == 2 and len(scores or numbers) == 1:
-        return _Layout(Kind.PAIRS, texts, (scores or numbers)[0])
+        kind = (
+            Kind.SENTENCES if _are_sentences(columns[texts[0]] + columns[texts[1]]) else Kind.PAIRS
+        )
+        return _Layout(kind, texts, (scores or numbers)[0])
     if len(texts) == 2 and not numbers:
         is_reversed = wrong == texts[1:] or right == texts[:1]
         return _Layout(Kind.MISSPELLINGS, texts[::-1] if is_reversed else texts)
@@ -197,6 +218,10 @@ def _layout(file: InputFile, names: list[str], rows: list[_Row], width: int) -> 
 
 def _is_mostly_numbers(cells: tuple[str, ...]) -> bool:
     return 2 * sum(_number(cell) is not None for cell in cells) >= len(cells)
+
+
+def _are_sentences(cells: tuple[str, ...]) -> bool:
+    return 2 * sum(len(cell.split()) >= _SENTENCE_WORDS for cell in cells) >= len(cells)
 
 
 def _are_ids(cells: tuple[str, ...]) -> bool:
