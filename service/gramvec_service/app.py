@@ -5,11 +5,10 @@ from importlib import metadata
 from typing import Any
 
 from fastapi import FastAPI
-from fastapi.middleware.cors import CORSMiddleware
-from starlette.types import ASGIApp
 
 from . import schema
-from .api import openai, routes
+from .api import openai, pages, routes, serializing
+from .api.context import Call
 from .api.replies import ErrorReply
 from .gateway.pipeline import Gateway
 from .gateway.routing import Router
@@ -20,17 +19,13 @@ from .snapshots import Snapshots
 
 
 def create_app(
-    settings: Settings, snapshots: Snapshots, scoreboard: Scoreboard, row: int
-) -> ASGIApp:
-    api = _declare(settings)
-    router = Router(api)
-    metrics = Metrics(scoreboard, row, router.paths)
-    live = LiveModel(snapshots, metrics, settings.watch)
-    app: ASGIApp = Gateway(api, router, live, metrics, settings)
-    if origins := settings.cors_origins.replace(",", " ").split():
-        exposed = ["X-Gramvec-Model", "Retry-After"]
-        app = CORSMiddleware(app, origins, ["GET", "POST"], ["*"], expose_headers=exposed)
-    return app
+    settings: Settings, snapshots: dict[str, Snapshots], scoreboard: Scoreboard, row: int
+) -> Gateway:
+    router, models = Router(_declare(settings)), {}
+    for name, copies in snapshots.items():
+        metrics = Metrics(scoreboard, row, name, router.paths)
+        models[name] = LiveModel(name, copies, metrics, settings)
+    return Gateway(router, models, settings)
 
 
 def _declare(settings: Settings) -> FastAPI:
@@ -38,8 +33,8 @@ def _declare(settings: Settings) -> FastAPI:
         title="gramvec",
         version=metadata.version("gramvec"),
         summary="Subword embeddings: a vector and neighbours for any word.",
-        redoc_url=None,
-        root_path=settings.root_path,
+        openapi_url=None,
+        servers=[{"url": settings.root_path}] if settings.root_path else None,
     )
     errors: dict[int | str, dict[str, Any]] = {
         "4XX": {"model": ErrorReply, "description": "The caller's mistake."},
@@ -47,6 +42,14 @@ def _declare(settings: Settings) -> FastAPI:
     }
     for module in (routes, openai):
         api.include_router(module.router, responses=errors)
-    completed = functools.partial(schema.complete, api.openapi, settings)
-    api.openapi = functools.cache(completed)  # type: ignore[method-assign]
+    api.include_router(pages.router)
+
+    @functools.cache
+    def described() -> list[bytes]:
+        return pages.in_pieces(serializing.dumps(schema.complete(api.openapi(), settings)))
+
+    @api.get("/openapi.json", include_in_schema=False, response_model=None)
+    def openapi(call: Call) -> Any:
+        return described()
+
     return api

@@ -1,27 +1,44 @@
 """`gramvec serve`"""
 
 import os
-from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from gramvec import BadInput
-from gramvec.cli.flags import flags, model_flag
+from gramvec.cli.flags import flags
 
 from .settings import Settings
 
 
+class _Unsplit(click.types.StringParamType):
+    def split_envvar_value(self, rv: str) -> list[str]:
+        """click would cut the variable at each space, which a path may hold."""
+        return [rv]
+
+
 @click.command()
-@model_flag
+@click.option(
+    "-m",
+    "--model",
+    "models",
+    envvar="GRAMVEC_MODEL",
+    show_envvar=True,
+    multiple=True,
+    type=_Unsplit(),
+    metavar="[NAME=]PATH",
+    help="Default: the starter model. Repeat it for several, or put commas between them in the "
+    "variable. The first answers requests that name none.",
+)
 @flags(Settings, environment=True)
-def serve(model: Path | None, **settings: Any) -> None:
+def serve(models: tuple[str, ...], **settings: Any) -> None:
     """Run the REST service. Each flag is also a variable: --max-k is GRAMVEC_MAX_K."""
     from . import supervisor
+    from .model_names import model_paths
 
     _refuse_empty(click.get_current_context())
-    supervisor.serve(model, Settings(**settings))
+    supervisor.serve(model_paths(models), Settings(**settings))
 
 
 def _refuse_empty(context: click.Context) -> None:

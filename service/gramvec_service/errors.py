@@ -14,6 +14,7 @@ STATUSES = {
     "unauthorized": 401,
     "no_vector": 404,
     "not_found": 404,
+    "model_not_found": 404,
     "method_not_allowed": 405,
     "timeout": 408,
     "model_changed": 412,

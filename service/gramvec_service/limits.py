@@ -60,3 +60,5 @@ def state(name: str, schema: dict[str, Any], settings: Settings) -> None:
                 state(name, option["items"], settings)
             elif keyword := {"string": "maxLength", "integer": "maximum"}.get(option.get("type")):
                 option[keyword] = getattr(settings, LIMITS[name])
+        if schema.get("type") == "integer":
+            schema["default"] = min(schema["default"], schema["maximum"])

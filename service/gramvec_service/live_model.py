@@ -1,4 +1,4 @@
-"""The model that a worker serves, and its replacement when the file changes."""
+"""A model that a worker serves, and its replacement when the file changes."""
 
 import logging
 import threading
@@ -7,7 +7,10 @@ from pathlib import Path
 
 from gramvec import GramvecError, Model
 
+from .api.context import Context
 from .metrics import Metrics
+from .model_names import described
+from .settings import Settings
 from .snapshots import Snapshots
 
 RETRY_SECONDS = 60  # a file that failed may have met a full disk
@@ -16,18 +19,26 @@ log = logging.getLogger("gramvec")
 
 
 class LiveModel:
-    """A request reads `model` once, so none mixes two."""
-
-    def __init__(self, snapshots: Snapshots, metrics: Metrics, watch_seconds: float) -> None:
-        self._snapshots, self._metrics = snapshots, metrics
+    def __init__(
+        self, name: str, snapshots: Snapshots, metrics: Metrics, settings: Settings
+    ) -> None:
+        self._name, self._snapshots = name, snapshots
+        self._metrics, self._settings = metrics, settings
         self._switch(self._snapshots.open_last_good())
         if snapshots.source:
-            watched = (snapshots.source, watch_seconds)
+            watched = (snapshots.source, settings.watch)
             threading.Thread(target=self._watch, args=watched, daemon=True).start()
 
     def _switch(self, model: Model) -> None:
         model.warm()
-        self.model = model
+        self.context = Context(
+            model=model,
+            fingerprint=model.fingerprint.encode(),
+            name=self._name,
+            names=self._metrics.scoreboard.names,
+            metrics=self._metrics,
+            settings=self._settings,
+        )
         self._metrics.serving(model)
 
     def _watch(self, path: Path, seconds: float) -> None:
@@ -42,17 +53,20 @@ class LiveModel:
             previous = state
 
     def _reload(self) -> bool:
+        served = self.context.model.fingerprint
         try:
-            if self._snapshots.source_fingerprint() != self.model.fingerprint:
+            if self._snapshots.source_fingerprint() != served:
                 self._switch(self._snapshots.open())
                 self._metrics.reloaded(ok=True)
-                log.info("Switched to the model %s", self.model.fingerprint)
-            self._metrics.serving(self.model)
+                log.info("Switched to %s", described(self._name, self.context.model.fingerprint))
+            self._metrics.serving(self.context.model)
         except Exception as error:  # whatever it is, the old model must go on serving
             self._metrics.reloaded(ok=False)
-            message = "The new model was refused, and %s is still served: %s"
             log.error(
-                message, self.model.fingerprint, error, exc_info=not isinstance(error, GramvecError)
+                "The new model was refused, and %s is still served: %s",
+                described(self._name, served),
+                error,
+                exc_info=not isinstance(error, GramvecError),
             )
             return False
         return True

@@ -1,6 +1,5 @@
 """The OpenAPI schema."""
 
-from collections.abc import Callable
 from typing import Any
 
 from . import limits
@@ -15,9 +14,8 @@ _UNPARSED = {
 _FINGERPRINT = {"description": "The model's fingerprint.", "schema": {"type": "string"}}
 
 
-def complete(declared: Callable[[], dict[str, Any]], settings: Settings) -> dict[str, Any]:
+def complete(schema: dict[str, Any], settings: Settings) -> dict[str, Any]:
     """FastAPI's schema, with what the gateway adds: limits, keys and the model's header."""
-    schema = declared()
     for name, component in schema["components"]["schemas"].items():
         for field, about in component["properties"].items() if name.endswith("Query") else ():
             limits.state(field, about, settings)
@@ -29,6 +27,8 @@ def complete(declared: Callable[[], dict[str, Any]], settings: Settings) -> dict
         for operation in operations.values():
             for parameter in operation.setdefault("parameters", []):
                 limits.state(parameter["name"], parameter["schema"], settings)
+                if examples := parameter["schema"].get("examples"):
+                    parameter["example"] = examples[0]  # where Swagger UI looks for it
             operation["parameters"].append(pin)
             for status, response in operation["responses"].items():
                 if status != "200":  # FastAPI gives errors the type of the route's own reply

@@ -51,5 +51,9 @@ class Settings:
             raise BadInput("host must not be empty: use 0.0.0.0 to listen on every address")
 
     @property
+    def origins(self) -> list[str]:
+        return self.cors_origins.replace(",", " ").split()
+
+    @property
     def keys(self) -> list[str]:
         return [key.strip() for key in self.api_key.split(",") if key.strip()]

@@ -1,4 +1,4 @@
-"""The supervisor: it binds the port, checks the model, and keeps the workers alive."""
+"""The supervisor: it binds the port, checks the models, and keeps the workers alive."""
 
 import contextlib
 import dataclasses
@@ -17,6 +17,7 @@ from gramvec import BadInput, GramvecError
 
 from . import logs
 from .metrics import Scoreboard
+from .model_names import described
 from .settings import Settings
 from .snapshots import snapshots_of
 from .worker import BACKLOG, Shared, Worker
@@ -35,17 +36,16 @@ _WORKER_ENVIRONMENT = {
 log = logging.getLogger("gramvec")
 
 
-def serve(model: Path | None, settings: Settings) -> None:
-    with (
-        _stop_signals() as stops,
-        _listen(settings) as listener,
-        snapshots_of(model, settings) as snapshots,
-    ):
-        fingerprint = snapshots.open().fingerprint
+def serve(models: dict[str, Path | None], settings: Settings) -> None:
+    with _stop_signals() as stops, _listen(settings) as listener, contextlib.ExitStack() as stack:
+        snapshots = {
+            name: stack.enter_context(snapshots_of(path, settings)) for name, path in models.items()
+        }
+        served = [described(name, copies.open().fingerprint) for name, copies in snapshots.items()]
         logging.config.dictConfig(logs.config(settings))
-        _announce(fingerprint, listener, settings)
+        _announce(", ".join(served), listener, settings)
         os.environ.update(_WORKER_ENVIRONMENT | os.environ)
-        shared = Shared(_fit_file_limit(settings), snapshots, Scoreboard(settings.workers))
+        shared = Shared(_fit_file_limit(settings), snapshots, Scoreboard(settings.workers, models))
         workers = [Worker(shared, row, listener) for row in range(settings.workers)]
         try:
             _keep_alive(workers, shared, listener, stops)
@@ -100,10 +100,10 @@ def _listen(settings: Settings) -> socket.socket:
         raise BadInput(message) from None
 
 
-def _announce(fingerprint: str, listener: socket.socket, settings: Settings) -> None:
+def _announce(served: str, listener: socket.socket, settings: Settings) -> None:
     address, port = listener.getsockname()[:2]
     host = f"[{settings.host}]" if listener.family == socket.AF_INET6 else settings.host
-    log.info("Serving the model %s at http://%s:%d", fingerprint, host, port)
+    log.info("Serving %s at http://%s:%d", served, host, port)
     if not settings.keys and not ipaddress.ip_address(address).is_loopback:
         log.warning(
             "Listening beyond loopback with no key: anyone who can reach this port can use the "

@@ -31,7 +31,7 @@ class Shared(NamedTuple):
     """What the supervisor hands every worker."""
 
     settings: Settings
-    snapshots: Snapshots
+    snapshots: dict[str, Snapshots]  # by the model's name
     scoreboard: Scoreboard
 
 

@@ -5,6 +5,7 @@ import json
 import socket
 
 import httpx
+import openai
 import psutil
 
 KING = b'{"word": "king"}'
@@ -51,3 +52,8 @@ def open_connections(server):
 
 def megabytes(server):
     return psutil.Process(server.workers()[-1]).memory_info().rss / 1e6
+
+
+def openai_client(server):
+    direct = openai.DefaultHttpxClient(trust_env=False)
+    return openai.OpenAI(base_url=f"{server.url}/v1", api_key="-", http_client=direct)

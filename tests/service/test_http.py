@@ -6,9 +6,9 @@ import json
 import httpx
 import jsonschema
 import numpy as np
-import openai
 import pytest
 
+from gramvec import load
 from gramvec_service.api import replies
 
 
@@ -19,15 +19,11 @@ def post(server, path, **body):
 
 
 def test_vector(server, starter):
-    reply = post(server, "/vector", word="Kinglike")
-    assert np.array_equal(np.float32(reply.pop("vector")), starter.vector("kinglike"))
-    coverage = starter.lookup("kinglike").coverage
-    assert reply == {
-        "word": "Kinglike",
-        "in_vocab": False,
-        "source": "ngrams",
-        "coverage": coverage,
-    }
+    for word in ("King", "Kinglikely", "recieve", "new york", "recieve mail"):
+        reply, expected = post(server, "/vector", word=word), starter.lookup(word).as_dict()
+        replies.VectorReply(**reply)
+        assert np.array_equal(np.float32(reply.pop("vector")), expected.pop("vector"))
+        assert reply == expected and reply["word"] == word
     assert post(server, "/vector", word="recieve")["corrected"] == "receive"
     packed = post(server, "/vector", word="king", normalize=True, encoding_format="base64")[
         "vector"
@@ -89,8 +85,8 @@ def test_texts_similarity_and_explain(server, starter):
         ("POST /vector", " " * 4_000_001, 413, "--max-body"),
         ("POST /vectors", json.dumps({"words": ["a"] * 10_001}), 422, "--max-batch"),
         ("POST /embed", json.dumps({"texts": ["a" * 100_001]}), 422, "--max-text"),
-        ("POST /neighbors", '{"vector": [1, 2]}', 422, "100 numbers"),
-        ("POST /neighbors", json.dumps({"vector": [float("nan")] * 100}), 422, "finite"),
+        ("POST /neighbors", '{"vector": [1, 2]}', 422, "numbers, not 2"),
+        ("POST /neighbors", json.dumps({"vector": [float("nan")] * load().dim}), 422, "finite"),
         ("POST /neighbors", "{}", 422, "give one of"),
         (
             "POST /neighbors/batch",
@@ -159,11 +155,7 @@ def test_the_schema_is_true_of_its_own_examples(server):
     )
     for path, operations in schema["paths"].items():
         for method, operation in operations.items():
-            asked = {
-                p["name"]: p["schema"]["examples"][0]
-                for p in operation["parameters"]
-                if p.get("required")
-            }
+            asked = {p["name"]: p["example"] for p in operation["parameters"] if p.get("required")}
             url = path.format(**asked)
             body = None
             if method == "post":
@@ -175,36 +167,6 @@ def test_the_schema_is_true_of_its_own_examples(server):
             value = reply.json() if kind == "application/json" else reply.text
             assert list(operation["responses"]["4XX"]["content"]) == ["application/json"]
             jsonschema.validate(value, content["schema"] | {"components": schema["components"]})
-    assert "swagger" in server.http.get("/docs").text
-
-
-def test_the_openai_client(server, starter):
-    with openai.OpenAI(
-        base_url=f"{server.url}/v1",
-        api_key="-",
-        http_client=openai.DefaultHttpxClient(trust_env=False),
-    ) as client:
-        reply = client.embeddings.create(model="any", input=["a red car", "kingly"], user="me")
-        assert np.array_equal(
-            [d.embedding for d in reply.data], starter.embed(["a red car", "kingly"])
-        )
-        assert (reply.usage.prompt_tokens, reply.data[1].index) == (4, 1)
-        one = client.embeddings.create(
-            model="any", input="car", encoding_format="float", dimensions=100
-        )
-        assert np.array_equal(np.float32(one.data[0].embedding), starter.embed(["car"])[0])
-        assert [listed.id for listed in client.models.list()] == ["gramvec"]
-        for name in ("gramvec", "any/name"):
-            assert client.models.retrieve(name).id == "gramvec"
-        for bad, says in (
-            ({"input": [[1, 2]]}, "check_embedding_ctx_length"),
-            ({"input": [[1] * 60_000]}, "check_embedding_ctx_length"),
-            ({"input": "a", "dimensions": 8}, "shrink"),
-            ({"input": ["a", "ЖЖЖ"]}, "input 1"),
-        ):
-            with pytest.raises(openai.UnprocessableEntityError, match=says) as raised:
-                client.embeddings.create(model="any", **bad)
-            assert raised.value.type == "invalid_request_error"
 
 
 def test_the_defaults_give_nothing_away(server, starter):

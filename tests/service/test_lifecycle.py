@@ -157,6 +157,6 @@ def test_a_root_path_may_be_left_on_or_taken_off():
             assert server.http.post(f"{root}/vector", content=KING).status_code == 401
             key = {"Authorization": "Bearer k"}
             assert server.http.post(f"{root}/vector", content=KING, headers=key).status_code == 200
-            assert "/words/openapi.json" in server.http.get(f"{root}/docs").text
+            assert server.http.get(f"{root}/static/swagger-ui.css").status_code == 200
             assert server.http.get(f"{root}/openapi.json").json()["servers"] == [{"url": "/words"}]
             assert "<h1>gramvec" in server.http.get(f"{root}/").text

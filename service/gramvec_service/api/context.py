@@ -11,7 +11,12 @@ from ..settings import Settings
 
 
 class Context(NamedTuple):
+    """It is replaced whole when its model is, so no request mixes two."""
+
     model: Model
+    fingerprint: bytes  # the model's, as its header has it
+    name: str
+    names: tuple[str, ...]  # of all the service's models, the default first
     metrics: Metrics
     settings: Settings
 

@@ -1,12 +1,16 @@
 """OpenAI's embeddings API, so that its clients work unchanged."""
 
+import hashlib
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from fastapi import APIRouter, Path
 from pydantic import ConfigDict, Field, field_validator
 
 from gramvec import BadInput, Model
+from gramvec.store.matrices import Array, unit
 
+from ..model_names import UNNAMED, served_name
 from . import serializing
 from .context import Call
 from .queries import Encoding, Query, Texts, example
@@ -14,16 +18,14 @@ from .replies import Reply, Vector
 
 router = APIRouter(prefix="/v1")
 
-NAME = "gramvec"
-_LISTED = {"id": NAME, "object": "model", "created": 0, "owned_by": NAME}
 _NEEDS_TEXT = "gramvec needs the text itself. In LangChain, pass check_embedding_ctx_length=False"
 
 
 class EmbeddingsQuery(Query):
-    model_config = ConfigDict(extra="ignore") | example(model=NAME, input=["a whole text"])
+    model_config = ConfigDict(extra="ignore") | example(input=["a whole text"])
     advice_on_size = f". If these are token ids, {_NEEDS_TEXT}"
+    takes_any_name = True
     input: str | Texts
-    model: str = Field(NAME, description="Any name: the service has one model.")
     encoding_format: Encoding | None = None
     dimensions: int | None = Field(None, description="Only the model's own.")
 
@@ -46,6 +48,7 @@ class Embedding(Reply):
     object: Literal["embedding"]
     index: int
     embedding: Vector
+    placeholder: bool = Field(False, description="The vector says nothing of the text's meaning.")
 
 
 class Usage(Reply):
@@ -74,31 +77,49 @@ class ModelsReply(Reply):
 
 @router.post("/embeddings", response_model=EmbeddingsReply)
 def embeddings(call: Call, query: EmbeddingsQuery) -> Any:
-    """As `POST /embed`, except that a text with no vector is an error: this API has no `null`."""
-    model = call.model
+    """As `POST /embed`, except that a text with no vector gets a `placeholder`, and not `null`."""
+    model, texts = call.model, query.texts
     if query.dimensions not in (None, model.dim):
         raise BadInput(f"dimensions must be {model.dim}. For fewer, use: gramvec shrink --dim")
-    found = model.embeddings(query.texts)
+    found = model.embeddings(texts)
+    missing = np.flatnonzero(found.missing).tolist()
+    for i in missing:
+        found.vectors[i] = placeholder(texts[i], model.dim)
     call.metrics.words(found.source_counts)
-    if (missing := found.missing).any():
-        raise BadInput(
-            f"input {missing.argmax()} has no vector: the model knows no part of it. Leave it out, "
-            "or use POST /embed, which gives it null"
-        )
-    rows = serializing.vectors(found.vectors, missing, query.encoding_format or "float")
-    data = ({"object": "embedding", "index": i, "embedding": row} for i, row in enumerate(rows))
+    call.metrics.placeholders(len(missing))
+
+    rows = serializing.vectors(found.vectors, query.encoding_format or "float")
+    data = [{"object": "embedding", "index": i, "embedding": row} for i, row in enumerate(rows)]
+    for i in missing:
+        data[i]["placeholder"] = True
     tokens = sum(found.source_counts)
     usage = {"prompt_tokens": tokens, "total_tokens": tokens}
-    return serializing.listing("data", data, model.dim, object="list", model=NAME, usage=usage)
+    about = {"object": "list", "model": call.name, "usage": usage}
+    return serializing.listing("data", data, model.dim, **about)
+
+
+def placeholder(text: str, dim: int) -> Array:
+    """A unit vector that matches the same text, and is as far from all others as chance has it.
+
+    This API has no `null`, an error would stop a whole ingestion job, and zeros make cosines NaN.
+    People store these vectors, so the recipe must never change.
+    """
+    spaced = " ".join(text.split())  # clients differ in what they do to line breaks
+    noise = np.frombuffer(hashlib.shake_256(spaced.encode()).digest(2 * dim), "<i2")
+    return unit(noise + 0.5).astype(np.float32)
 
 
 @router.get("/models", response_model=ModelsReply)
 def models(call: Call) -> Any:
-    """The one model."""
-    return {"object": "list", "data": [_LISTED]}
+    """The models, the default first."""
+    return {"object": "list", "data": [_listed(name) for name in call.names]}
 
 
 @router.get("/models/{name:path}", response_model=ListedModel)
-def named_model(call: Call, name: Annotated[str, Path(examples=[NAME])]) -> Any:
-    """The one model, by any name."""
-    return _LISTED
+def named_model(call: Call, name: Annotated[str, Path(examples=[UNNAMED])]) -> Any:
+    """One model. A service with a single unnamed model takes any name for it."""
+    return _listed(served_name(name, call.names, lenient=True))
+
+
+def _listed(name: str) -> dict[str, Any]:
+    return {"id": name, "object": "model", "created": 0, "owned_by": "gramvec"}

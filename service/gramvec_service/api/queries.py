@@ -26,9 +26,15 @@ def example(**fields: Any) -> ConfigDict:
 class Query(BaseModel):
     model_config = ConfigDict(extra="forbid")
     advice_on_size: ClassVar[str] = ""  # ends the refusal of a body with too many values
+    takes_any_name: ClassVar[bool] = False  # where the service has one unnamed model
+    model: str | None = Field(None, description="Its name. Default: the service's first.")
 
     def microseconds(self, model: Model) -> float:
         return 0
+
+
+class AboutQuery(Query):
+    model_config = ConfigDict(extra="ignore")  # monitors add parameters to get past caches
 
 
 class Composing(Query):
@@ -92,10 +98,10 @@ class Searching(_Filtering):  # type: ignore[misc]
 
     def keywords(self) -> dict[str, Any]:
         """For `Model.neighbors`."""
-        return {name: getattr(self, name) for name in self.model_fields_set}
+        return {name: getattr(self, name) for name in self.model_fields_set - {"model"}}
 
     def microseconds(self, model: Model) -> float:
-        filtered = not self.model_fields_set <= {"word", "k"}
+        filtered = not self.model_fields_set <= {"word", "k", "model"}
         cells = len(model) * model.dim / (1 if filtered or model.metadata.reach is None else 20)
         return cells / 30_000 + self.k * (50 if self.exclude_variants else 5)
 

@@ -89,6 +89,9 @@ class HealthReply(Reply):
 
 
 class InfoReply(Reply):
+    name: str
+    models: list[str] = Field(description="The names of all the models, the default first.")
+    sample: list[str] = Field(description="Up to three of its words, to try it with.")
     fingerprint: str
     words: int
     ngrams: int

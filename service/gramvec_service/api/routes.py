@@ -1,20 +1,22 @@
 """The routes: each takes its checked query, calls the model, and returns a dict or bytes."""
 
 from collections.abc import Iterator
-from importlib import resources
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
-from fastapi.responses import HTMLResponse, PlainTextResponse
+from fastapi.responses import PlainTextResponse
+
+from gramvec import Model
 
 from .. import limits
+from ..exposition import Exposition
 from . import queries, replies, serializing
 from .context import Call
 
 router = APIRouter()
 
 SEARCHES_AT_ONCE = 128
-_PAGE = resources.files(__package__).joinpath("explorer.html").read_bytes()
+ENGLISH_SAMPLE = ["man", "king", "woman"]
 
 
 @router.post("/vector", response_model=replies.VectorReply)
@@ -33,7 +35,7 @@ def vectors(call: Call, query: queries.VectorsQuery) -> Any:
     found = call.model.lookups(query.words, oov=query.oov, normalize=query.normalize)
     call.metrics.words(found.source_counts())
     results = found.as_dicts(
-        serializing.vectors(found.vectors, found.missing, query.encoding_format)
+        serializing.vectors(found.vectors, query.encoding_format, found.missing)
     )
     return serializing.listing("results", results, call.model.dim)
 
@@ -43,7 +45,7 @@ def embed(call: Call, query: queries.EmbedQuery) -> Any:
     """A unit vector for each text, or `null` for a text with no known piece."""
     found = call.model.embeddings(query.texts, oov=query.oov, pooling=query.pooling)
     call.metrics.words(found.source_counts)
-    rows = serializing.vectors(found.vectors, found.missing, query.encoding_format)
+    rows = serializing.vectors(found.vectors, query.encoding_format, found.missing)
     return serializing.listing("results", ({"vector": row} for row in rows), call.model.dim)
 
 
@@ -97,25 +99,33 @@ def explain(call: Call, query: Annotated[queries.ExplainQuery, Query()]) -> Any:
 
 
 @router.get("/health", response_model=replies.HealthReply)
-def health(call: Call) -> Any:
-    """A worker answers only once its model is checked and warm."""
+def health(call: Call, query: Annotated[queries.AboutQuery, Query()]) -> Any:
+    """A worker answers only once its models are checked and warm."""
     return {"status": "ok"}
 
 
 @router.get("/info", response_model=replies.InfoReply)
-def info(call: Call) -> Any:
-    """Facts about the model, and the service's limits."""
+def info(call: Call, query: Annotated[queries.AboutQuery, Query()]) -> Any:
+    """Facts about a model, the names of all the models, and the service's limits."""
     stated = {name: value for name, value in vars(call.settings).items() if name.startswith("max_")}
-    return call.model.info() | {"limits": stated}
+    service = {"name": call.name, "models": call.names, "limits": stated}
+    return call.model.info() | service | {"sample": _sample(call.model)}
+
+
+def _sample(model: Model) -> list[str]:
+    """The classic analogy if the model is English, else words that are common but not empty."""
+    if all(model.count(word) for word in ENGLISH_SAMPLE) and "the" in _commonest(model, 0, 20):
+        return ENGLISH_SAMPLE
+    words = _commonest(model, min(200, len(model) // 10), 100)
+    words.sort(key=lambda word: not (word.isalpha() and len(word) > 3))
+    return words[:3]
+
+
+def _commonest(model: Model, start: int, count: int) -> list[str]:
+    return [model.word(rank) for rank in range(start, min(start + count, len(model)))]
 
 
 @router.get("/metrics", response_class=PlainTextResponse, response_model=None)
 def metrics(call: Call) -> Any:
     """Prometheus metrics, summed over the workers."""
-    return [call.metrics.render()]
-
-
-@router.get("/", response_class=HTMLResponse, response_model=None)
-def explorer(call: Call) -> Any:
-    """A page for trying the model."""
-    return [_PAGE]
+    return [Exposition(call.metrics).render()]

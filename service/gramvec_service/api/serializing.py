@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import numpy as np
 import orjson
 import pybase64
 
@@ -21,12 +20,14 @@ def vector(values: Array, encoding_format: str) -> Array | str:
     return values if encoding_format == "float" else pybase64.b64encode_as_string(values.data)
 
 
-def vectors(rows: Array, missing: Array, encoding_format: str) -> list[Array | str | None]:
+def vectors(rows: Array, encoding_format: str, missing: Array | None = None) -> list[Any]:
+    """Each row as `vector` gives it, or None where it is missing."""
     encoded: list[Any] = list(rows)
     if encoding_format == "base64":
         encoded = list(map(pybase64.b64encode_as_string, encoded))
-    for i in np.flatnonzero(missing).tolist():
-        encoded[i] = None
+    if missing is not None:
+        for i in missing.nonzero()[0].tolist():
+            encoded[i] = None
     return encoded
 
 

@@ -38,11 +38,6 @@ class Connection(HttpToolsProtocol):
         if self._lost:
             raise ConnectionAbortedError
 
-    def whole_body(self, most: int) -> bytes | None:
-        """A small body that is all here, as nearly all are, without the cost of awaiting it."""
-        request = self._running
-        return None if request.more_body or len(request.body) > most else bytes(request.body)
-
     async def drop(self) -> None:
         """Close without sending the rest, and let uvicorn hear of it before the request ends."""
         self.transport.abort()
@@ -166,7 +161,11 @@ class Connection(HttpToolsProtocol):
             raise ValueError  # httptools makes it a parser's error
         self._head_bytes = 0
         if not self.parser.should_upgrade():
-            super().on_headers_complete()
+            self.begin_request()
+
+    def begin_request(self) -> None:
+        """The head is here, and within the bounds."""
+        super().on_headers_complete()
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes = 0  # what follows may be a trailer, which has the same bound
@@ -175,9 +174,12 @@ class Connection(HttpToolsProtocol):
     def on_message_complete(self) -> None:
         if not self.parser.should_upgrade():
             self.receiving, self._head_bytes = False, 0
-            super().on_message_complete()
-            if self.flow.read_paused and not self.pipeline:
-                self.flow.resume_reading()  # or we would not see the client leave
+            self.end_request()
+
+    def end_request(self) -> None:
+        super().on_message_complete()
+        if self.flow.read_paused and not self.pipeline:
+            self.flow.resume_reading()  # or we would not see the client leave
 
     def _start_asgi_task(self, cycle: Any, app: Any) -> None:
         self._running = cycle

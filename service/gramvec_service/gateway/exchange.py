@@ -1,67 +1,77 @@
-"""One request, and the sending of its reply."""
+"""The ASGI side of one request: receiving its body and sending its reply, within the limits."""
 
 import asyncio
-from collections.abc import Iterable
 
-from starlette.types import Message, Receive, Send
+from starlette.types import Receive, Send
 
-from ..api.context import Context
-from .admission import Buffers
+from .. import limits
+from ..errors import Refusal
+from .admission import LIGHT_BYTES, Buffers
 from .connection import Connection
-
-MODEL_HEADER = b"x-gramvec-model"
-ONE_WRITE = 1 << 16  # a larger reply goes out a piece at a time, as the client reads it
-
-Header = tuple[bytes, bytes]
+from .keys import OPEN_PATHS
+from .messages import ONE_WRITE, Reply, Request
 
 
 class Exchange:
-    __slots__ = ("asked", "buffers", "connection", "context", "receive", "send", "status")
-
     def __init__(
         self,
-        context: Context,
+        request: Request,
         connection: Connection,
         buffers: Buffers,
         receive: Receive,
         send: Send,
     ) -> None:
-        self.context, self.connection, self.buffers = context, connection, buffers
-        self.receive, self.send = receive, send
-        self.asked = b""  # the body, or the query string
+        self.request, self.connection = request, connection
+        self._buffers, self._receive, self._send = buffers, receive, send
+        self._settings = request.context.settings
         self.status = 0  # until the reply starts
 
-    async def reply(
-        self, status: int, content_type: bytes, pieces: list[bytes], more: Iterable[Header] = ()
-    ) -> None:
-        size = sum(map(len, pieces))
-        headers = [(b"content-type", content_type), (b"content-length", b"%d" % size), *more]
-        if size <= ONE_WRITE:
-            await self._start(status, headers)
-            await self.send({"type": "http.response.body", "body": b"".join(pieces)})
-            return
-        self.buffers.hold(self.connection, size)
+    async def read_body(self) -> bytes:
+        stated_size = int(self.request.headers.get(b"content-length", 0))
+        limits.within("the body", stated_size, self._settings, "max_body")
         try:
-            async with asyncio.timeout(self.context.settings.timeout):
-                await self._start(status, headers)
-                for piece in pieces:
-                    self.connection.require_client()
-                    await self.send(
-                        {"type": "http.response.body", "body": piece, "more_body": True}
-                    )
-                    await asyncio.sleep(0)
-                await self.send({"type": "http.response.body"})
+            async with asyncio.timeout(self._settings.timeout):
+                return await self._collect()
+        except TimeoutError:
+            raise Refusal("timeout", "the request did not arrive in time") from None
+
+    async def _collect(self) -> bytes:
+        body = bytearray()  # a list of a slow sender's tiny parts would be many times their size
+        while True:
+            message = await self._receive()
+            if message["type"] == "http.disconnect":
+                raise ConnectionAbortedError
+            body += message["body"]
+            limits.within("the body", len(body), self._settings, "max_body")
+            if len(body) > LIGHT_BYTES:
+                self._buffers.hold(self.connection, len(message["body"]))
+            if not message["more_body"]:
+                return bytes(body)
+
+    async def reply(self, reply: Reply) -> None:
+        size = sum(map(len, reply.pieces))
+        if size <= ONE_WRITE:
+            await self._start(reply, size)
+            await self._send({"type": "http.response.body", "body": b"".join(reply.pieces)})
+            return
+        # All clients share a page's bytes. If they counted, anyone could fill the buffers.
+        if self.request.path not in OPEN_PATHS:
+            self._buffers.hold(self.connection, size)
+        try:
+            async with asyncio.timeout(self._settings.timeout):
+                await self._start(reply, size)
+                await self._send_slowly(reply.pieces)
         except TimeoutError:
             await self.connection.drop()
 
-    async def relay(self, message: Message) -> None:
-        """The `send` for a reply that FastAPI makes."""
-        if message["type"] == "http.response.start":
-            await self._start(message["status"], list(message["headers"]))
-        else:
-            await self.send(message)
+    async def _start(self, reply: Reply, size: int) -> None:
+        self.status, headers = reply.status, self.request.headers_of(reply, size)
+        await self._send({"type": "http.response.start", "status": self.status, "headers": headers})
 
-    async def _start(self, status: int, headers: list[Header]) -> None:
-        self.status = status
-        headers.append((MODEL_HEADER, self.context.model.fingerprint.encode()))
-        await self.send({"type": "http.response.start", "status": status, "headers": headers})
+    async def _send_slowly(self, pieces: list[bytes]) -> None:
+        """No faster than the client reads, and with turns for the other clients."""
+        for piece in pieces:
+            self.connection.require_client()
+            await self._send({"type": "http.response.body", "body": piece, "more_body": True})
+            await asyncio.sleep(0)
+        await self._send({"type": "http.response.body"})

@@ -2,9 +2,10 @@
 
 import hmac
 
+from ..api.pages import FILES
 from ..errors import Refusal
 
-OPEN_PATHS = ("/", "/health", "/docs", "/openapi.json")  # they say nothing of the model's words
+OPEN_PATHS = {"/health", "/openapi.json", *FILES}  # they say nothing of the model's words
 
 
 def authorise(header: bytes, keys: list[bytes]) -> None:

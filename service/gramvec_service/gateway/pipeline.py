@@ -1,101 +1,140 @@
-"""The steps that every request goes through, in order."""
+"""The steps that every request goes through, in order.
+
+They are: the key, the route, the body, the query, the model, the pin, the answer and the record.
+A light request takes them all in `answer_at_once`, and any other as an ASGI request.
+"""
 
 import time
+from collections.abc import Iterable
 
+from fastapi.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gramvec import NoVector
 
-from .. import logs
-from ..api.context import Context
+from .. import limits, logs
+from ..api.queries import Query
 from ..errors import Refusal, as_refusal
 from ..live_model import LiveModel
-from ..metrics import OTHER, Metrics
+from ..metrics import OTHER
+from ..model_names import served_name
 from ..settings import Settings
 from .admission import LIGHT_BYTES, LIGHT_MICROSECONDS, Buffers, HeavyQueue
-from .bodies import read_body
-from .exchange import MODEL_HEADER, Exchange
+from .exchange import Exchange
 from .keys import OPEN_PATHS, authorise
-from .routing import Router
+from .messages import JSON, MODEL_HEADER, Reply, Request
+from .routing import Route, Router
 
 
 class Gateway:
-    """The ASGI app. It leaves only the pages that describe the API to `fastapi`."""
-
-    def __init__(
-        self,
-        fastapi: ASGIApp,
-        router: Router,
-        live: LiveModel,
-        metrics: Metrics,
-        settings: Settings,
-    ) -> None:
-        self._fastapi, self._router, self._live = fastapi, router, live
-        self._metrics, self._settings = metrics, settings
+    def __init__(self, router: Router, models: dict[str, LiveModel], settings: Settings) -> None:
+        self._router, self._models, self._settings = router, models, settings
+        self._default = next(iter(models.values()))
         self._keys = [key.encode() for key in settings.keys]
-        self._small_body = min(LIGHT_BYTES, settings.max_body)
         self._buffers = Buffers(settings)
         self._heavy = HeavyQueue(settings, self._buffers)
+        self._app: ASGIApp = self._serve
+        if settings.origins:
+            exposed = ["X-Gramvec-Model", "Retry-After"]
+            self._app = CORSMiddleware(
+                self._serve, settings.origins, ["GET", "POST"], ["*"], expose_headers=exposed
+            )
+
+    def begin(
+        self, method: str, path: str, query_string: bytes, headers: dict[bytes, bytes]
+    ) -> Request:
+        # Some proxies take the root path off, and some leave it on.
+        root = self._settings.root_path
+        if root and path.startswith(root + "/") and not self._router.label(path):
+            path = path.removeprefix(root)
+        return Request(method, path, query_string, headers, self._default.context)
+
+    def answer_at_once(self, request: Request) -> Reply | None:
+        """For a request whose body is all here. None if it is heavy."""
+        try:
+            return self._answer_if_light(self._admit(request), request)
+        except Exception as error:
+            return self._refuse(request, error)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started, settings = time.perf_counter(), self._settings
-        path = self._own_path(scope["path"]) if settings.root_path else scope["path"]
-        context = Context(self._live.model, self._metrics, settings)
-        exchange = Exchange(context, scope["connection"], self._buffers, receive, send)
+        await self._app(scope, receive, send)
+
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """The scope has a request and its reply already if that was too large to write at once."""
+        request = scope.get("request") or self.begin(
+            scope["method"], scope["path"], scope["query_string"], dict(scope["headers"])
+        )
+        exchange = Exchange(request, scope["connection"], self._buffers, receive, send)
         try:
-            await self._answer(scope, path, exchange)
+            await exchange.reply(scope.pop("reply", None) or await self._answer(exchange))
         except ConnectionAbortedError:
             pass
         except Exception as error:
-            if isinstance(error, NoVector):
-                self._metrics.no_vector()
-            refusal = as_refusal(error)
+            refusal = self._refuse(request, error)
+            error.__traceback__ = None  # or it would keep this frame until a collection
             if not exchange.status:
-                body, headers = [refusal.body], refusal.headers
-                await exchange.reply(refusal.status, b"application/json", body, headers)
-            del refusal  # or its traceback would keep this frame, and the body, until a collection
+                await exchange.reply(refusal)
         finally:
             self._buffers.release(exchange.connection)
-        label, seconds = self._router.label(path) or OTHER, time.perf_counter() - started
-        self._metrics.request(label, exchange.status, seconds)
+        self.record(request, exchange.status)
+        request.body = b""  # an idle connection keeps its last scope
+
+    async def _answer(self, exchange: Exchange) -> Reply:
+        request = exchange.request
+        route = self._admit(request)
+        if route.has_body:
+            request.body = await exchange.read_body()
+        if reply := self._answer_if_light(route, request):
+            return reply
+
+        def work() -> Iterable[bytes]:
+            query = self._read_query(route, request)  # it has waited as bytes, which are smaller
+            return route.answer(request.context, query, request.path)
+
+        return Reply(200, route.content_type, await self._heavy.run(exchange.connection, work))
+
+    def _admit(self, request: Request) -> Route:
+        if self._keys and request.path not in OPEN_PATHS:
+            authorise(request.headers.get(b"authorization", b""), self._keys)
+        return self._router.find(request.method, request.path)
+
+    def _answer_if_light(self, route: Route, request: Request) -> Reply | None:
+        if len(request.body) + len(request.query_string) > LIGHT_BYTES:
+            return None
+        query = self._read_query(route, request)
+        if query is not None and query.microseconds(request.context.model) > LIGHT_MICROSECONDS:
+            return None
+        pieces = list(route.answer(request.context, query, request.path))
+        return Reply(200, route.content_type, pieces)
+
+    def _read_query(self, route: Route, request: Request) -> Query | None:
+        """Parse and check it, and give the request the model that it names."""
+        query = route.parse(request.body, request.query_string, self._settings)
+        pin = request.headers.get(MODEL_HEADER)
+        if query is None:  # the route is about no model in particular
+            for live in self._models.values():
+                if live.context.fingerprint == pin:
+                    request.context = live.context
+        elif query.model is not None:
+            name = served_name(query.model, request.context.names, query.takes_any_name)
+            request.context = self._models[name].context
+        if pin is not None and pin != request.context.fingerprint:
+            raise Refusal("model_changed", f"the live model is {request.context.model.fingerprint}")
+        if query is not None:
+            limits.check(query, self._settings)
+        return query
+
+    @staticmethod
+    def _refuse(request: Request, error: Exception) -> Reply:
+        if isinstance(error, NoVector):
+            request.context.metrics.no_vector()
+        refusal = as_refusal(error)
+        return Reply(refusal.status, JSON, [refusal.body], refusal.headers)
+
+    def record(self, request: Request, status: int) -> None:
+        label, settings = self._router.label(request.path) or OTHER, self._settings
+        seconds = time.perf_counter() - request.started
+        request.context.metrics.request(label, status, seconds)
         if settings.access_log or settings.log_words:
-            asked = exchange.asked if settings.log_words else None
-            logs.request(scope["method"], label, exchange.status, seconds, asked)
-
-    def _own_path(self, path: str) -> str:
-        """Some proxies take the root path off, and some leave it on."""
-        root = self._settings.root_path
-        if path.startswith(root + "/") and not self._router.label(path):
-            return path.removeprefix(root)
-        return path
-
-    async def _answer(self, scope: Scope, path: str, exchange: Exchange) -> None:
-        headers, fingerprint = dict(scope["headers"]), exchange.context.model.fingerprint
-        if self._keys and path not in OPEN_PATHS:
-            authorise(headers.get(b"authorization", b""), self._keys)
-        if MODEL_HEADER in headers and headers[MODEL_HEADER] != fingerprint.encode():
-            raise Refusal("model_changed", f"the live model is {fingerprint}")
-
-        route = self._router.find(scope["method"], path)
-        if route is None:
-            scope["path"] = self._settings.root_path + path
-            await self._fastapi(scope, exchange.receive, exchange.relay)
-            return
-        context, settings = exchange.context, self._settings
-        if not route.has_body:
-            asked = scope["query_string"]
-        elif (asked := exchange.connection.whole_body(self._small_body)) is None:
-            asked = await read_body(exchange, int(headers.get(b"content-length", 0)), settings)
-        exchange.asked = asked
-
-        if len(asked) <= LIGHT_BYTES:
-            query = route.parse(asked, settings)
-            if query is None or query.microseconds(context.model) <= LIGHT_MICROSECONDS:
-                pieces = list(route.answer(context, query, path))
-                await exchange.reply(200, route.content_type, pieces)
-                return
-        # It waits as bytes, which are far smaller than a parsed query.
-        pieces = await self._heavy.run(
-            exchange.connection, lambda: route.answer(context, route.parse(asked, settings), path)
-        )
-        await exchange.reply(200, route.content_type, pieces)
+            asked = request.asked if settings.log_words else None
+            logs.request(request.method, label, status, seconds, asked)

@@ -25,7 +25,6 @@ from ..api.queries import Query
 from ..errors import Refusal
 from ..settings import Settings
 
-PAGES = ("/docs", "/openapi.json")  # FastAPI answers these itself
 MAX_PARAMETERS = 2000
 
 
@@ -47,16 +46,21 @@ class Route:
             name for name in fields if typing.get_origin(fields[name].annotation) is list
         }
 
-    def parse(self, raw: bytes, settings: Settings) -> Query | None:
-        """`raw` is the body, whatever its Content-Type, or the query string."""
+    def parse(self, body: bytes, query_string: bytes, settings: Settings) -> Query | None:
+        """The body is JSON, whatever its Content-Type."""
         if not self._query:
             return None
-        if self.has_body:
-            limits.check_json(raw, settings, self._query.advice_on_size)
-            query = self._query.model_validate_json(raw.removeprefix(codecs.BOM_UTF8), strict=True)
-        else:
-            query = self._query.model_validate(self._parameters(raw))
-        limits.check(query, settings)
+        validator = self._query.__pydantic_validator__  # as `model_validate`, less its overhead
+        if not self.has_body:
+            parameters = self._parameters(query_string)
+            return typing.cast(Query, validator.validate_python(parameters))
+        limits.check_json(body, settings, self._query.advice_on_size)
+        query: Query = validator.validate_json(body.removeprefix(codecs.BOM_UTF8), strict=True)
+        # Ignoring a name in the URL would give another model's vectors.
+        if query_string and (name := self._parameters(query_string).get("model")) is not None:
+            if query.model not in (None, name):
+                raise BadInput("the URL and the body name different models")
+            query.model = name
         return query
 
     def _parameters(self, raw: bytes) -> dict[str, Any]:
@@ -116,14 +120,11 @@ class Router:
             if not route.pattern.groups
         }
 
-    def find(self, method: str, path: str) -> Route | None:
-        """None for one of FastAPI's own pages."""
+    def find(self, method: str, path: str) -> Route:
         method = "GET" if method == "HEAD" else method
         if fixed := self._fixed.get((method, path)):
             return fixed
-        allowed = ["GET"] if path in PAGES else []
-        if method in allowed:
-            return None
+        allowed: list[str] = []
         for route in self._routes:
             if route.pattern.fullmatch(path):
                 if method in route.methods:
