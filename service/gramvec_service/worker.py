@@ -1,5 +1,6 @@
 """A worker: one process that answers requests."""
 
+import asyncio
 import functools
 import gc
 import logging
@@ -17,7 +18,6 @@ from uvicorn.supervisors.multiprocess import Process
 from gramvec import GramvecError
 
 from . import logs
-from .gateway.connection import Connection
 from .metrics import Scoreboard
 from .settings import Settings
 from .snapshots import Snapshots
@@ -40,7 +40,7 @@ class Worker(Process):
 
     def __init__(self, shared: Shared, row: int, listener: socket.socket) -> None:
         settings = shared.settings
-        protocol: Any = functools.partial(Connection, settings)
+        protocol: Any = functools.partial(_connection, settings)
         config = uvicorn.Config(
             functools.partial(_prepare, shared, row),
             factory=True,
@@ -83,6 +83,12 @@ class _Server(uvicorn.Server):
         if not self.server_state.connections:
             self.config.timeout_lame_duck = 0
         await super().shutdown(sockets)
+
+
+def _connection(settings: Settings, **uvicorn_arguments: Any) -> asyncio.Protocol:
+    from .gateway.shortcut import ShortcutConnection  # the supervisor does without the routes
+
+    return ShortcutConnection(settings, **uvicorn_arguments)
 
 
 def _prepare(shared: Shared, row: int) -> Any:

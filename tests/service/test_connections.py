@@ -1,10 +1,12 @@
 """Clients that are slow, silent, gone or greedy must not harm the others."""
 
 import contextlib
+import http.client
 import json
 import re
 import shutil
 import subprocess
+import time
 
 import pytest
 from clients import (
@@ -22,13 +24,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import GRAMVEC, eventually, serving
 
+from gramvec import load
 from gramvec_service import limits
 from gramvec_service.errors import Refusal
 from gramvec_service.settings import Settings
 
 H2C = b"Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAMAAABk\r\n"
 HEALTH = b"GET /health HTTP/1.1\r\n\r\n"
-LARGE_REPLY = request("/vectors", words=["king"] * 10_000)  # of 12 MB
+LARGE_REPLY = request("/vectors", words=["king"] * min(10_000, 10**6 // load().dim))  # about 12 MB
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +61,41 @@ def test_an_upgrade_is_declined_however_the_request_is_cut(server, sent):
             assert answer(connection) == (200, expected)
 
 
+@pytest.mark.parametrize(
+    "sent",
+    [
+        request("/vector", word="kingly"),
+        request("/vector", word="ЖЖЖ"),
+        request("/vector", wrod="king"),
+        request("/vectors", words=["king"] * (20_000 // load().dim)),  # light, with a large reply
+        request("/neighbors", word="king", k=900),  # small, but heavy
+        b"GET /neighbors?word=caf%C3%A9&k=2#part HTTP/1.1\r\n\r\n",
+        b"GET /vector HTTP/1.1\r\n\r\n",
+        b"GET /info HTTP/1.1\r\nX-Gramvec-Model: 0\r\n\r\n",
+    ],
+    ids=lambda sent: sent[:24].decode(),
+)
+def test_the_shortcut_replies_as_uvicorn_does(server, sent):
+    def reply_to(*parts):
+        with connect(server) as connection, http.client.HTTPResponse(connection) as reply:
+            for part in parts:
+                connection.sendall(part)
+                server.http.get("/health")  # by now it has been read alone
+            reply.begin()
+            del reply.headers["connection"], reply.headers["date"]
+            return reply.status, reply.headers.items(), reply.read()
+
+    by_uvicorn = reply_to(sent.replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
+    assert reply_to(sent) == reply_to(sent[:-9], sent[-9:-3], sent[-3:]) == by_uvicorn
+
+
+def test_a_small_body_may_come_late(impatient):
+    with connect(impatient, head("/vector", len(KING)) + KING[:5]) as connection:
+        time.sleep(0.4)  # the connection's regular check has handed it to uvicorn
+        connection.sendall(KING[5:] + HEALTH)
+        assert until_closed(connection).count(b"HTTP/1.1 200") == 2
+
+
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_curl_with_http2(server):
     command = ["curl", "-s", "--noproxy", "*", "--http2", f"{server.url}/vector", "-d", KING]
@@ -85,7 +123,7 @@ def test_long_headers_within_the_limit_pass(server):
         assert server.http.get("/health", headers={"Cookie": "x" * 70_000}).status_code == 200
 
 
-@pytest.mark.parametrize(("sent", "answered"), [(20, 20), (300, 33)])
+@pytest.mark.parametrize(("sent", "answered"), [(20, 20), (300, 34)])
 def test_a_pipeline_is_answered_up_to_its_limit(impatient, sent, answered):
     with connect(impatient, HEALTH * sent) as connection:
         received = until_closed(connection)
@@ -152,8 +190,10 @@ def test_work_ends_when_its_client_has_gone(impatient):
     assert impatient.metric("gramvec_words_total") - before < 10_000
 
 
-def test_memory_is_bounded():
-    with serving("--max-buffer", 20_000_000) as server, contextlib.ExitStack() as stack:
+def test_memory_is_bounded(server):
+    with connect(server, LARGE_REPLY) as connection:
+        size = len(answer(connection)[1])
+    with serving("--max-buffer", 3 * size // 2) as server, contextlib.ExitStack() as stack:
         before = megabytes(server)
         for item in (b"1,", b"[],", b'"a",', b'{"":0},'):
             body = b'{"words":[' + item * (3_999_000 // len(item)) + b"1]}"
@@ -163,6 +203,7 @@ def test_memory_is_bounded():
         assert (statuses.count(b"200"), statuses.count(b"503")) == (2, 18)
         assert megabytes(server) - before < 100
         assert server.http.post("/vector", content=KING).status_code == 200
+        assert server.http.get("/static/swagger-ui-bundle.js").status_code == 200
         stack.close()
         eventually(lambda: server.http.post("/vector", content=PADDED).status_code == 200)
 
