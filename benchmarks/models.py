@@ -12,7 +12,7 @@ from .typos import codespell_typos
 
 RECIPES = {
     "small": ("en-17m", {}),  # 71k × 100
-    "large": ("en-60m", {"min_count": 1, "dim": 300, "epochs": 1}),  # over 500k × 300
+    "large": ("en-17m", {"min_count": 2, "dim": 300, "epochs": 2}),  # too large for exact search
 }
 AS_WRITTEN = {  # trained as users would: on the text as it is, with defaults
     "default": lambda: DATA / "corpora" / "en-17m.txt.xz",

@@ -9,7 +9,6 @@ import numpy as np
 import threadpoolctl
 from usearch.index import Index
 
-import gramvec
 from gramvec.store.matrices import unit
 
 from . import peers
@@ -32,29 +31,24 @@ def small():
     queries = ours.vectors(words[:1000], oov="ngrams", normalize=True)[:, None]
     loop = each(peer.get_word_vector, unseen)
     rows = [
+        ["One unseen word's vector, by default", "fastText", loop, each(ours.vector, unseen)],
         [
-            "Open a model",
-            "fastText",
-            each(fasttext.load_model, [path], 1),
-            each(gramvec.load, [ours.path]),
-        ],
-        [
-            "One unseen word's vector",
+            "The same with `oov=ngrams`",
             "fastText",
             loop,
             each(lambda w: ours.vector(w, oov="ngrams"), unseen),
         ],
         [
-            "`vectors` of 10,000 unseen words, for each",
+            "`vectors` of 10,000 unseen words, by default, for each",
             "a loop over fastText",
             loop,
-            each(lambda ws: ours.vectors(ws, oov="ngrams"), [unseen], 9) / len(unseen),
+            each(ours.vectors, [unseen], 9) / len(unseen),
         ],
         [
             "Exact top 10 of a word",
             "faiss flat, given the vector",
             each(lambda q: flat.search(q, 10), queries),
-            each(lambda w: ours.neighbors(w, oov="ngrams"), words[:1000]),
+            each(ours.neighbors, words[:1000]),
         ],
     ]
     table(
@@ -76,14 +70,14 @@ def indexes(vectors):
 
     def build_faiss():
         index = faiss.index_factory(
-            dim, f"IVF2048,PQ{dim // 2}x4fsr,RFlat", faiss.METRIC_INNER_PRODUCT
+            dim, f"IVF1024,PQ{dim // 2}x4fsr,RFlat", faiss.METRIC_INNER_PRODUCT
         )
         index.train(vectors[:: len(vectors) // 80_000])
         index.add(vectors)
         return index
 
     def build_hnswlib():
-        (index := hnswlib.Index("ip", dim)).init_index(len(vectors), M=16, ef_construction=100)
+        (index := hnswlib.Index("ip", dim)).init_index(len(vectors), M=16, ef_construction=200)
         index.add_items(vectors)
         return index
 
@@ -92,7 +86,7 @@ def indexes(vectors):
         return index
 
     def build_usearch():
-        (index := Index(ndim=dim, metric="ip", dtype="f16", expansion_add=100)).add(None, vectors)
+        (index := Index(ndim=dim, metric="ip", dtype="f16")).add(None, vectors)
         return index
 
     inverted = stored("faiss", build_faiss, faiss.write_index, faiss.read_index)

@@ -2,6 +2,8 @@
 
 import time
 
+TABLES = []  # all that this process has printed
+
 
 def best_time(call, repeats=5):
     """The shortest of several runs, in seconds."""
@@ -25,7 +27,12 @@ def _cell(value):
     )
 
 
+def markdown(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join(f"| {' | '.join(map(_cell, line))} |\n" for line in lines)
+
+
 def table(header, rows):
-    for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(map(_cell, row)) + " |", flush=True)
-    print()
+    rows = [[cell.item() if hasattr(cell, "item") else cell for cell in row] for row in rows]
+    TABLES.append({"header": list(header), "rows": rows})
+    print(markdown(header, rows), flush=True)
