@@ -24,6 +24,8 @@ def inherited(base: Draft, given: dict[str, Any]) -> dict[str, Any]:
     about = base.metadata
     if given.get("method") == "svd" or not about.repeats:
         raise BadInput("--from works by gradient descent: neither model may be made by svd")
+    if (about.tokenizer, given.get("tokenizer")) == ("words-1", "words"):
+        given = given | {"tokenizer": "words-1"}  # the base's own edition of those rules
     fixed = {name: getattr(about, name) for name in ("tokenizer", "minn", "maxn", "buckets")}
     for name, value in (fixed := fixed | {"dim": base.vectors.shape[1]}).items():
         if given.get(name, value) != value:
