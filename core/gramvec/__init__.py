@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import BadInput, BadModel, GramvecError, NoVector
 from .query.filters import Filters
+from .query.hits import Hit, Hits
 from .query.lookups import Lookups
 from .query.model import Model, load
 from .query.results import Embeddings, Explanation, Lookup, Neighbor, Neighbors, Piece
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from .tools.alignment import align
     from .tools.coverage import coverage
     from .tools.evaluate import evaluate
+    from .tools.indexing import index
     from .tools.shrinking import shrink
 
 # Jobs on whole files. They load Numba and SciPy, so each is imported when it is first named.
@@ -24,6 +26,7 @@ _JOBS = {
     "evaluate": ".tools.evaluate",
     "export_model": ".compat.exporting",
     "import_model": ".compat.importing",
+    "index": ".tools.indexing",
     "shrink": ".tools.shrinking",
 }
 
@@ -34,6 +37,8 @@ __all__ = [
     "Explanation",
     "Filters",
     "GramvecError",
+    "Hit",
+    "Hits",
     "Lookup",
     "Lookups",
     "Model",
@@ -46,6 +51,7 @@ __all__ = [
     "evaluate",
     "export_model",
     "import_model",
+    "index",
     "load",
     "shrink",
 ]

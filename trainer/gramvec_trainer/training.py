@@ -56,6 +56,7 @@ def train(
     blas_threads = min(threads, cpu_count())
     with workspace(target) as space, threadpoolctl.threadpool_limits(blas_threads):
         draft = _draft(blocks, Job(options, running, threads, space, reporter, base))
+        draft.items = base.draft.items if base else None
         write_model(target, draft, scratch=space.folder)
     model = gramvec.load(target)
     if old is not None and not running.quiet:

@@ -1,9 +1,10 @@
 """A model, opened for queries."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -11,16 +12,21 @@ from ..errors import BadInput, BadModel, NoVector
 from ..files.output import PathLike
 from ..options import choice
 from ..store import container
+from ..store.items import item_facts
 from ..store.matrices import Array, unit
 from ..store.metadata import Metadata, Oov, Pooling
 from ..store.schema import assemble
 from ..text.query_text import MAX_WORD, as_list, text_line
 from .composer import Composer
 from .filters import NO_FILTERS, Filters
+from .hits import Hits
 from .lookups import Lookups
 from .neighbors import Candidates, Search
 from .results import SOURCES, Embeddings, Explanation, Lookup, Neighbors
 from .targets import Target, analogy_target, vector_target, word_target
+
+if TYPE_CHECKING:
+    from .item_search import ItemSearch
 
 STARTER = Path(__file__).parent.parent / "starter.gramvec"
 
@@ -250,6 +256,40 @@ class Model:
         words = [token for token in dict.fromkeys(self.tokens(text)) if len(token) <= MAX_WORD]
         return Target(direction, list(self.lookups(words, oov=oov)))
 
+    def search(
+        self,
+        text: str | None = None,
+        k: int = 10,
+        *,
+        like: str | float | None = None,
+        min_score: float | None = None,
+        where: Mapping[str, Any] | None = None,
+        exact: bool = False,
+    ) -> Hits:
+        """The k items that best match a text, or are most `like` the item with an id.
+
+        `where` maps kept fields to the value that each must have, or to a list of such values.
+        """
+        return self._items.search(text, like, k, min_score, where, exact)
+
+    def search_batch(
+        self,
+        texts: Iterable[str],
+        k: int = 10,
+        *,
+        min_score: float | None = None,
+        where: Mapping[str, Any] | None = None,
+        exact: bool = False,
+    ) -> list[Hits]:
+        """`search` for each text."""
+        return self._items.search_batch(as_list(texts, "texts"), k, min_score, where, exact)
+
+    @cached_property
+    def _items(self) -> "ItemSearch":
+        from .item_search import ItemSearch
+
+        return ItemSearch(self.tables.items, self._composer, self.tables.lexicon.words)
+
     def explain(self, word: str, *, oov: Oov | None = None) -> Explanation:
         """A word's n-grams, which of them the model knows, and each one's part in the vector."""
         from .explain import pieces
@@ -265,6 +305,8 @@ class Model:
         self.explain("é汉字")
         self.lookups(["\u2603" * 9], oov="full")  # no model knows it
         self._composer.variants.related("a", "b")
+        if self.tables.items:
+            self.search("é汉字")
 
     def info(self) -> dict[str, Any]:
         """Facts about the model, ready for JSON."""
@@ -277,6 +319,7 @@ class Model:
             "precision": precision,
             "bytes": len(self.file.content),
             "exact_search": about.reach is None,
+            **item_facts(self.tables.items),
             **{name: value for name, value in vars(about).items() if name not in _TUNING},
         }
 

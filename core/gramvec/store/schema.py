@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .arrays import BLOCK_WORDS, Affix, Index, Lexicon, Ngrams, Patterns, RareWords, Words
+from .items import Items, assemble_items
 from .matrices import Array, frozen
 from .metadata import Metadata
 from .pairs import NO_PAIRS, Pairs, PairTable
@@ -24,6 +25,7 @@ class Tables(NamedTuple):
     letters: Array  # 1 for a word of letters only
     suggestions: Array  # id of a far commoner near-twin, or -1
     pairs: Pairs = NO_PAIRS
+    items: Items | None = None
 
 
 def flatten(group: Any, path: str = "") -> dict[str, Array]:
@@ -72,34 +74,38 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
             array(f"{name}.followers", "u4", None),
         )
 
+    def word_list(name: str, length: int) -> Words:
+        return Words(
+            array(f"{name}.text", "u1", None),
+            array(f"{name}.offsets", "u4", length + 1),
+            array(f"{name}.table", "i4", None),
+            array(f"{name}.counts", "i8", length),
+        )
+
+    def clustered(name: str, signed: bool) -> Index:
+        clusters, blocks = len(arrays[f"{name}.radii"]), len(arrays[f"{name}.ids"])
+        return Index(
+            rows(f"{name}.centroids", clusters),
+            array(f"{name}.radii", "f4", clusters),
+            array(f"{name}.starts", "i4", clusters + 1),
+            array(f"{name}.steps", "f4", dim),
+            array(f"{name}.codes", "u1", blocks, -(-dim // 4) * 2 * BLOCK_WORDS),
+            array(f"{name}.signs", "u1", blocks, -(-dim // 8) * BLOCK_WORDS * signed),
+            array(f"{name}.bounds", "f4", blocks, 2 * BLOCK_WORDS),
+            array(f"{name}.ids", "i4", blocks, BLOCK_WORDS),
+        )
+
     size, dim = arrays["lexicon.vectors.values"].shape
     if not (size and 0 < dim <= MAX_DIM):
         raise ValueError("impossible size")
-    words = Words(
-        array("lexicon.words.text", "u1", None),
-        array("lexicon.words.offsets", "u4", size + 1),
-        array("lexicon.words.table", "i4", None),
-        array("lexicon.words.counts", "i8", size),
-    )
+    words = word_list("lexicon.words", size)
     ngrams = Ngrams(
         array("lexicon.ngrams.table", "i8", None),
         rows("lexicon.ngrams.rows", None),
         metadata.rule,
     )
     spellings = array("lexicon.spellings", "i4", None)
-    clusters, blocks = len(arrays["search.radii"]), len(arrays["search.ids"])
-    index = Index(
-        rows("search.centroids", clusters),
-        array("search.radii", "f4", clusters),
-        array("search.starts", "i4", clusters + 1),
-        array("search.steps", "f4", dim),
-        array("search.codes", "u1", blocks, -(-dim // 4) * 2 * BLOCK_WORDS),
-        array(
-            "search.signs", "u1", blocks, -(-dim // 8) * BLOCK_WORDS * (metadata.reach is not None)
-        ),
-        array("search.bounds", "f4", blocks, 2 * BLOCK_WORDS),
-        array("search.ids", "i4", blocks, BLOCK_WORDS),
-    )
+    index = clustered("search", signed=metadata.reach is not None)
     vectors = rows("lexicon.vectors", size)
     weights = frozen(np.empty(0, np.float32))
     if len(arrays.get("lexicon.weights", ())):
@@ -128,4 +134,7 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
     if "pairs.general.counts" in arrays:
         pairs = Pairs(pair_table("pairs.general"), pair_table("pairs.own"))
     letters, suggestions = array("letters", "u1", size), array("suggestions", "i4", size)
-    return Tables(lexicon, index, letters, suggestions, pairs)
+    items = None
+    if any(name.startswith("items.") for name in arrays):
+        items = assemble_items(array, word_list, clustered("items.clusters", signed=True))
+    return Tables(lexicon, index, letters, suggestions, pairs, items)

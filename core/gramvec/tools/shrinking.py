@@ -105,6 +105,7 @@ def _pruned(source: Draft, plan: Plan, ranked: Array) -> Draft:
         weights=source.text_weights()[: plan.words],
         rare=source.rare and chosen_rare(source.rare, slice(plan.rare)),
         pairs=source.pairs,
+        items=source.items,
     )
 
 

@@ -8,6 +8,7 @@ from ..kernels.pooling import frequency_weight
 from ..query.model import Model
 from ..store import hash_table
 from ..store.arrays import Ngrams, RareWords
+from ..store.items import Catalogue
 from ..store.matrices import Array
 from ..store.metadata import Metadata
 from ..store.ragged import Ragged
@@ -34,6 +35,7 @@ class Draft:
     weights: Array | None = None  # of each word in a text; None when they follow from the counts
     rare: RareWords | None = None
     pairs: DraftPairs = dataclasses.field(default_factory=DraftPairs)
+    items: Catalogue | None = None  # the writer indexes them anew, with the vectors that it writes
 
     def text_weights(self) -> Array:
         """Each word's weight in a text."""
@@ -74,9 +76,11 @@ class Draft:
         weights = lexicon.weights if len(lexicon.weights) else None
         rare = lexicon.rare if len(lexicon.rare.marks) else None
         pairs = DraftPairs.of(model.tables.pairs, model.words)
-        return cls(
+        draft = cls(
             model.metadata, model.words, counts, vectors, keys, rows, contexts, weights, rare, pairs
         )
+        draft.items = model.tables.items.catalogue if model.tables.items else None
+        return draft
 
 
 def members(words: list[bytes], ngrams: Ngrams) -> Ragged:

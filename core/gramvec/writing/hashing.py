@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels import keys
+from ..kernels import keys, near_words
 from ..kernels.rows import sum_rows
 from ..store import hash_table
-from ..store.arrays import NgramRule, Ngrams, most_ngrams
+from ..store.arrays import NgramRule, Ngrams, Words, most_ngrams
 from ..store.matrices import Array, frozen
 from ..store.ragged import Ragged
 from ..store.rows import Rows, float_rows
@@ -61,3 +61,20 @@ def sums(rows: Rows, members: Ragged) -> Array:
     out = np.zeros((len(members.starts) - 1, rows.values.shape[1]), np.float32)
     sum_rows(rows, members.items.astype(np.int64, copy=False), members.starts, out)
     return out
+
+
+def searchable(words: Sequence[bytes], counts: Array) -> Words:
+    """Words with the table that finds them."""
+    packed = pack(words)
+    word_keys = np.empty(len(words), np.int64)
+    keys.all_word_keys(packed, word_keys)
+    ids = hash_table.build(word_keys, np.arange(len(words)), "i4")
+    return packed._replace(table=ids, counts=frozen(counts.astype(np.int64)))
+
+
+def near_spellings(words: Words, ids: Array) -> Array:
+    """The table that finds the words `ids` by a typo of them, the first ones first."""
+    most = int(np.minimum(np.diff(words.offsets)[ids] + 1, near_words.MAX_KEYS).sum())
+    found, owners = np.empty((2, most), np.int64)
+    count = near_words.all_near_keys(words, ids, found, owners)
+    return hash_table.build(found[:count], owners[:count], "i4", load=0.7)

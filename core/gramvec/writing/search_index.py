@@ -16,12 +16,17 @@ RECALL = 0.995  # aimed at for each kind of trial query, to leave a margin over 
 _STEP = 0.335  # of a 16-level quantiser with the least error on a unit Gaussian
 
 
-def build_index(vectors: Rows, ids: Array) -> Index:
-    """Cluster the words `ids` and encode each one's difference from its centroid."""
+def build_index(vectors: Rows, ids: Array, clusters: int = 0, signed: bool = False) -> Index:
+    """Cluster the rows `ids` and encode each one's difference from its centroid.
+
+    A large vocabulary gets more clusters, and signs, unless the caller chooses.
+    """
     dim = vectors.values.shape[1]
     rng = np.random.default_rng(0)
     large = vectors.values.size > EXACT_CELLS
-    clusters = max(1, min(int(math.sqrt(len(ids)) * (2 if large else 0.4)), len(ids) // 128))
+    signed |= large
+    clusters = clusters or int(math.sqrt(len(ids)) * (2 if large else 0.4))
+    clusters = max(1, min(clusters, len(ids) // 128))
     sample = unit(vectors.floats(np.sort(rng.permutation(ids)[: max(40 * clusters, 4000)])))
     centroids = quantise(_k_means(sample, clusters, rng), "int8")
     centres = centroids.floats()
@@ -37,7 +42,7 @@ def build_index(vectors: Rows, ids: Array) -> Index:
 
     groups = -(-dim // 4)
     codes = np.zeros((starts[-1], groups, BLOCK_WORDS), np.uint16)
-    signs = np.zeros((starts[-1], -(-dim // 8) * large, BLOCK_WORDS), np.uint8)
+    signs = np.zeros((starts[-1], -(-dim // 8) * signed, BLOCK_WORDS), np.uint8)
     bounds = np.zeros((starts[-1], 2, BLOCK_WORDS), np.float32)
     squares = np.empty(len(ids))
     for part, units in _units(vectors, ids):
@@ -45,7 +50,7 @@ def build_index(vectors: Rows, ids: Array) -> Index:
         squares[part] = np.einsum("ij,ij->i", residuals, residuals)
         block, lane = np.divmod(places[part], BLOCK_WORDS)
         codes[block, :, lane], bounds[block, :, lane] = _encode(residuals, steps)
-        if large:
+        if signed:
             signs[block, :, lane] = np.packbits(residuals > 0, axis=1, bitorder="little")
     slots = np.full(starts[-1] * BLOCK_WORDS, -1, np.int32)
     slots[places] = ids

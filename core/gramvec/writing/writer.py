@@ -1,27 +1,29 @@
 """From a draft to its file, with all the tables that queries need."""
 
 import dataclasses
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import BadInput
 from ..files.output import replacing
-from ..kernels import keys, near_words, spelling
+from ..kernels import spelling
+from ..query.composer import Composer
 from ..query.engine import Engine
-from ..store import container, hash_table
-from ..store.arrays import Lexicon, Words
+from ..store import container
+from ..store.arrays import Lexicon
 from ..store.matrices import Array, frozen, slices, unit
 from ..store.metadata import Metadata
 from ..store.patterns import learn_patterns
 from ..store.rare import no_rare_words
 from ..store.rows import Rows, quantise
 from ..store.schema import Tables, flatten
-from ..store.words import letter_flags, pack
+from ..store.words import letter_flags
 from . import search_index
 from .draft import END_OF_LINE, Draft
+from .hashing import near_spellings, searchable
 from .invented_words import invented
+from .item_index import build_items
 
 MAX_CORRECTIONS = 300_000  # rarer words than these are not offered as corrections
 TRIAL_QUERIES = 300
@@ -32,6 +34,9 @@ def write_model(
 ) -> None:
     """Build the look-up tables and the search index, and write the file."""
     tables, metadata = _tables(draft, precision)
+    if draft.items is not None:
+        items = build_items(draft.items, Composer(_whole(tables), metadata))
+        tables = tables._replace(items=items)
     arrays = flatten(tables)
     if draft.contexts is not None:
         arrays["contexts"] = draft.contexts
@@ -46,10 +51,10 @@ def _tables(draft: Draft, precision: str) -> tuple[Tables, Metadata]:
         listed[draft.words.index(END_OF_LINE)] = False
     if not listed.any():
         raise BadInput("no word has a vector other than zeros")
-    words = searchable(draft.words, draft.counts)
+    words = searchable([word.encode() for word in draft.words], draft.counts)
     vectors = Rows(*map(frozen, quantise(draft.vectors, precision)))
     stored_rows = quantise(draft.ngram_rows, precision)
-    # A padded matrix is written as it is; kernels need it in one piece only to tune the index.
+    # A padded matrix is written as it is; kernels need it in one piece only for `_whole`.
     ngrams = draft.ngrams(Rows(*(frozen(array[:0]) for array in stored_rows)))
     tokens = max(1, min(int(draft.counts.sum(dtype=np.float64)), 1 << 62))
 
@@ -57,11 +62,11 @@ def _tables(draft: Draft, precision: str) -> tuple[Tables, Metadata]:
     weights = frozen(np.asarray(() if draft.weights is None else draft.weights, np.float32))
     patterns = learn_patterns(words, vectors)
     rare = draft.rare or no_rare_words(vectors.values.shape[1])
-    spellings = _spellings(words, offered)
+    spellings = near_spellings(words, offered)
     lexicon = Lexicon(words, vectors, weights, ngrams, spellings, patterns, rare, tokens, 0.0)
     suggestions = _twins(lexicon)
     lexicon = lexicon._replace(
-        spellings=_spellings(words, offered[suggestions[offered] < 0]),
+        spellings=near_spellings(words, offered[suggestions[offered] < 0]),
         ngrams=ngrams._replace(rows=stored_rows),
     )
     index = search_index.build_index(vectors, np.flatnonzero(listed))
@@ -82,13 +87,6 @@ def _has_length(matrix: Array) -> Array:
     return squares > 0
 
 
-def _spellings(words: Words, ids: Array) -> Array:
-    most = int(np.minimum(np.diff(words.offsets)[ids] + 1, near_words.MAX_KEYS).sum())
-    keys, owners = np.empty((2, most), np.int64)
-    count = near_words.all_near_keys(words, ids, keys, owners)
-    return hash_table.build(keys[:count], owners[:count], "i4", load=0.7)
-
-
 def _twins(lexicon: Lexicon) -> Array:
     twins = np.empty(len(lexicon.words.counts), np.int32)
     for part in slices(*lexicon.vectors.values.shape):
@@ -97,11 +95,16 @@ def _twins(lexicon: Lexicon) -> Array:
     return twins
 
 
-def _tune(tables: Tables, words: list[str]) -> float:
-    """The reach that is enough for common words, for rare ones and for unseen ones."""
+def _whole(tables: Tables) -> Tables:
+    """With the n-grams' rows in one piece, as kernels need them."""
     ngrams = tables.lexicon.ngrams
     ngrams = ngrams._replace(rows=Rows(*map(frozen, ngrams.rows)))
-    engine = Engine(tables._replace(lexicon=tables.lexicon._replace(ngrams=ngrams)))
+    return tables._replace(lexicon=tables.lexicon._replace(ngrams=ngrams))
+
+
+def _tune(tables: Tables, words: list[str]) -> float:
+    """The reach that is enough for common words, for rare ones and for unseen ones."""
+    engine = Engine(_whole(tables))
     rng = np.random.default_rng(0)
     common = [words[int(len(words) ** share) - 1] for share in rng.random(TRIAL_QUERIES)]
     rare = [words[i] for i in rng.integers(len(words), size=TRIAL_QUERIES)]
@@ -114,11 +117,3 @@ def _tune(tables: Tables, words: list[str]) -> float:
             ids, scores = map(np.array, zip(*(engine.nearest(q, 11) for q in queries), strict=True))
             reach = max(reach, search_index.needed_reach(tables.search, queries, ids, scores))
     return reach
-
-
-def searchable(words: Sequence[str], counts: Array) -> Words:
-    packed = pack([word.encode() for word in words])
-    word_keys = np.empty(len(words), np.int64)
-    keys.all_word_keys(packed, word_keys)
-    ids = hash_table.build(word_keys, np.arange(len(words)), "i4")
-    return packed._replace(table=ids, counts=frozen(counts.astype(np.int64)))

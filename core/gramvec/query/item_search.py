@@ -1,0 +1,173 @@
+"""Searching a model's items."""
+
+import itertools
+import math
+import numbers
+import reprlib
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import orjson
+
+from ..errors import BadInput, BadModel
+from ..kernels.jit import specialised
+from ..kernels.matching import Effort, Scratch, best_items, place_of
+from ..kernels.pinning import pinned
+from ..store.arrays import Words
+from ..store.items import Items, as_text, label
+from ..store.matrices import Array
+from ..text.query_text import utf8
+from .composer import Composer
+from .hits import Hit, Hits
+from .item_text import read_texts
+
+Where = Mapping[str, Any]
+
+EXHAUSTIVE = Effort(0, 0, 0)
+LEAST_SCORE = 1e-6  # an item that has nothing in common with the query is no hit
+LEAST_SHARE = 0.05  # where fewer of the items pass the filters, all that do are scored
+BATCH_CELLS = 1 << 16  # hits that are fetched at once, which bounds the memory
+_EVERY_ITEM = np.empty(0, np.uint8)
+
+
+def effort_for(size: int, passing: int, k: int) -> Effort:
+    """What finds nearly all of the best k, among so many items of which some pass the filters."""
+    candidates = 3 * k + int(0.4 * math.sqrt(size))
+    if passing < max(8 * candidates, LEAST_SHARE * size):
+        return EXHAUSTIVE
+    postings = 1000 + size // 16 + 30 * candidates
+    scanned = 10_000 + size // 40 + 100 * k
+    return Effort(postings * size // passing, candidates, scanned * size // passing)
+
+
+class ItemSearch:
+    """Safe to share between threads."""
+
+    def __init__(self, items: Items | None, composer: Composer, known: Words) -> None:
+        if items is None:
+            raise BadInput("this model has no items to search: add some with `gramvec index`")
+        self._composer, self._catalogue = composer, items.catalogue
+        self._size, self._terms = len(items.vectors.values), len(items.spelling.usual_weights)
+        self._items, self._known = pinned(items), pinned(known)
+        self._records = items.catalogue.records.data
+        self._offsets = items.catalogue.offsets.data.cast("B").cast("q")
+        self._fields = items.catalogue.field_names()
+        self._local = threading.local()
+        floats, ids = np.empty((0, 0), np.float32), np.empty((0, 0), np.int64)
+        arguments = (b"", floats, _EVERY_ITEM, EXHAUSTIVE, 0.0, self._scratch(), ids, floats)
+        self._kernel = specialised(best_items, self._items, self._known, *arguments)
+        place_of(items.catalogue.ids, b"")  # so that no query waits for it to compile
+
+    def _scratch(self) -> Scratch:
+        try:
+            scratch: Scratch = self._local.scratch
+        except AttributeError:
+            terms, items = self._terms + 1, self._size + 1
+            scratch = self._local.scratch = pinned(
+                Scratch(
+                    pulls=np.zeros(terms, np.float32),
+                    terms=np.zeros(terms, np.uint32),
+                    estimates=np.zeros(items, np.float32),
+                    items=np.zeros(items, np.uint32),
+                    values=np.zeros(max(terms, items), np.float32),
+                )
+            )
+        return scratch
+
+    def search(
+        self,
+        text: str | None,
+        like: Any,
+        k: int,
+        min_score: float | None,
+        where: Where | None,
+        exact: bool,
+    ) -> Hits:
+        if text is not None and like is None:
+            return self.search_batch([text], k, min_score, where, exact)[0]
+        if text is not None or like is None:
+            raise BadInput("give one of: a text, the id of an item to be like")
+        return self._like(like, k, min_score, where, exact)
+
+    def _like(
+        self, item_id: Any, k: int, min_score: float | None, where: Where | None, exact: bool
+    ) -> Hits:
+        """The items nearest to an item's text, without that item."""
+        place = place_of(self._catalogue.ids, utf8(as_text(item_id)))
+        if place < 0:
+            raise BadInput(f"no item has the id {reprlib.repr(item_id)}")
+        own = self._hits([place], [1.0])[0]
+        hits = self.search_batch([own.text], _checked(k) + 1, min_score, where, exact)[0]
+        hits[:] = [hit for hit in hits if hit.id != own.id][:k]
+        return hits
+
+    def search_batch(
+        self, texts: list[str], k: int, min_score: float | None, where: Where | None, exact: bool
+    ) -> list[Hits]:
+        k, floor = min(_checked(k), self._size), _floor(min_score)
+        allowed, passing = _EVERY_ITEM, self._size
+        if where is not None and where != {}:
+            allowed = self._allowed(where)
+            passing = int(np.count_nonzero(allowed))
+        effort = EXHAUSTIVE if exact else effort_for(self._size, passing, k)
+        results, step = [], min(512, 1 + BATCH_CELLS // k)
+        for start in range(0, len(texts), step):
+            results += self._search(texts[start : start + step], k, allowed, effort, floor)
+        return results
+
+    def _search(
+        self, texts: list[str], k: int, allowed: Array, effort: Effort, floor: float
+    ) -> list[Hits]:
+        lines, vectors = read_texts(self._composer, texts)
+        ids, scores = np.empty((len(texts), k), np.int64), np.empty((len(texts), k), np.float32)
+        tables, scratch = (self._items, self._known), self._scratch()
+        self._kernel(*tables, lines, vectors, allowed, effort, floor, scratch, ids, scores)
+        results = list(map(self._hits, ids.tolist(), scores.tolist()))
+        if effort is EXHAUSTIVE:
+            for hits in results:
+                hits.exact = True
+        return results
+
+    def _hits(self, places: list[int], scores: list[float]) -> Hits:
+        records, offsets = self._records, self._offsets
+        joined = b",".join([records[offsets[i] : offsets[i + 1]] for i in places if i >= 0])
+        try:
+            values = orjson.loads(b"[%b]" % joined)
+        except ValueError:
+            raise BadModel("the model's items are damaged") from None
+        rows = zip(values[0::3], scores, values[1::3], values[2::3])  # noqa: B905 - scores go on
+        return Hits(map(tuple.__new__, itertools.repeat(Hit), rows))  # Hit() takes twice as long
+
+    def _allowed(self, where: Where) -> Array:
+        """1 for each item that has one of the values given for each field."""
+        if not isinstance(where, Mapping):
+            raise BadInput(f"where must map fields to values, not {reprlib.repr(where)}")
+        labels, (starts, members, _) = self._catalogue.labels, self._catalogue.labelled
+        allowed = np.ones(self._size, np.uint8)
+        for field, given in where.items():
+            if field not in self._fields:
+                kept = ", ".join(map(repr, self._fields)) or "none: index with --keep"
+                raise BadInput(f"no field {reprlib.repr(field)} to filter by. Kept fields: {kept}")
+            values = given if isinstance(given, list | tuple | set | frozenset) else [given]
+            having = np.zeros(self._size, np.uint8)
+            for wanted in {label(self._fields.index(field), value) for value in values}:
+                if (place := place_of(labels, utf8(wanted))) >= 0:
+                    having.put(members[starts[place] : starts[place + 1]], 1, mode="clip")
+            allowed &= having
+        return allowed
+
+
+def _checked(k: int) -> int:
+    if not isinstance(k, int | np.integer) or k < 1:
+        raise BadInput(f"k must be a whole number of 1 or more, not {reprlib.repr(k)}")
+    return int(k)
+
+
+def _floor(min_score: float | None) -> float:
+    if min_score is None:
+        return LEAST_SCORE
+    if not (isinstance(min_score, numbers.Real) and 0 <= min_score <= 1):
+        raise BadInput(f"min_score must be from 0 to 1, not {reprlib.repr(min_score)}")
+    return max(LEAST_SCORE, float(min_score) - 1e-7)
