@@ -30,7 +30,7 @@ class Means(enum.IntEnum):
 
 def context_weight(times: float) -> float:
     """How much so many contexts count in a word's vector, where its n-grams count 1."""
-    return 2.0 * math.sqrt(times)
+    return 3.0 * math.sqrt(times)
 
 
 # What kernels report of a word: the fields of `compose.Found`.

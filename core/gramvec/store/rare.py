@@ -9,6 +9,8 @@ from .arrays import RareWords
 from .matrices import Array, frozen, slices
 from .rows import Rows, quantise
 
+RARE_BYTES = 20  # of a rare word in the file, beside one for each dimension
+
 
 def rare_words(marks: Array, counts: Array, vectors: Rows) -> RareWords:
     """The marks are distinct, and the vectors are int8. Put the most useful words first."""
