@@ -23,7 +23,10 @@ class Options:
     dim: Annotated[int, "Numbers in a vector.", Range(1, MAX_DIM)] = 100
     window: Annotated[int, "Context words on each side, at most.", Range(1, 100)] = 5
     epochs: Annotated[int, "Passes over the text.", Range(1, 100_000)] = 5
-    min_count: Annotated[int, "Leave out rarer words.", Range(1, _MANY)] = 5
+    min_count: Annotated[int, "Train no rarer words.", Range(1, _MANY)] = 5
+    max_rare: Annotated[
+        int | None, "Keep so many rarer words. Default: what adds 30% to the file.", Range(0, _MANY)
+    ] = None
     negatives: Annotated[int, "Negatives for each observed pair.", Range(1, 100)] = 5
     negative_power: Annotated[float, "Draw negatives by count to this power.", Range(-1, 2)] = 0.75
     lr: Annotated[float, "First learning rate; it falls to zero.", Range(1e-9, 1e3)] = 0.05

@@ -22,6 +22,7 @@ from .descent.growth import inherited
 from .descent.movement import report_movement, sampling_lines
 from .options import Options, Running
 from .pairs import learn_pairs
+from .rare_words.learning import add_rare_words, most_rare
 from .run.job import Base, Job
 from .run.workspace import workspace
 from .text.numbering import MAX_TOKEN_BYTES, number_words
@@ -68,7 +69,12 @@ def train(
 def _draft(blocks: Iterable[bytes], job: Job) -> Draft:
     options, known = job.options, job.base.draft.words if job.base else []
     text = number_words(
-        blocks, options.tokenizer, lambda _: options.min_count, job.space.folder, known
+        blocks,
+        options.tokenizer,
+        lambda _: options.min_count,
+        job.space.folder,
+        known,
+        most_rare(options.max_rare),
     )
     job.reporter.note(f"{text.counts.sum():,} tokens of {len(text.words):,} words")
     if text.too_long:
@@ -86,4 +92,5 @@ def _draft(blocks: Iterable[bytes], job: Job) -> Draft:
     else:
         draft = fit(text, job)
     draft.pairs = pairs
+    add_rare_words(draft, text, job)
     return draft

@@ -30,6 +30,13 @@ oov_flag = click.option(
     type=click.Choice(get_args(Oov)),
     help="How to build unseen words. Default: the model's.",
 )
+example_flag = click.option(
+    "--example",
+    "examples",
+    multiple=True,
+    metavar="TEXT",
+    help="A sentence that uses the word. May be repeated.",
+)
 encoding_flag = click.option("--encoding", default="utf-8", show_default=True, help="Of the input.")
 
 

@@ -17,7 +17,16 @@ from ..query.model import Model, load
 from ..query.results import Lookup
 from ..store.metadata import Oov
 from ..tools.coverage import coverage
-from .flags import flags, given, json_flag, model_flag, oov_flag, print_facts, print_json
+from .flags import (
+    example_flag,
+    flags,
+    given,
+    json_flag,
+    model_flag,
+    oov_flag,
+    print_facts,
+    print_json,
+)
 from .neighbor_table import search_all, table_lines
 from .texts import named_texts
 
@@ -45,11 +54,18 @@ def _mention(lookup: Lookup | None) -> None:
 @click.argument("words", nargs=-1, required=True, metavar="WORD...")
 @model_flag
 @oov_flag
+@example_flag
 @click.option("--normalize", is_flag=True, help="Scale to length 1.")
 @json_flag
-def vector(words: list[str], model: Path | None, as_json: bool, **options: Any) -> None:
+def vector(
+    words: list[str], model: Path | None, examples: list[str], as_json: bool, **options: Any
+) -> None:
     """Print each word's vector, a line each. Fails if a word has none."""
-    lookups = load(model).lookups(words, **options)
+    opened = load(model)
+    if examples:
+        lookups = [opened.lookup(word, examples=examples, **options) for word in words]
+    else:
+        lookups = list(opened.lookups(words, **options))
     for lookup in lookups:
         if as_json:
             print_json(lookup.as_dict())
@@ -77,6 +93,7 @@ def _numbers(text: str) -> list[float]:
 @click.option("--vector", type=_numbers, metavar="NUMBERS", help="Search by a vector.")
 @click.option("--among", multiple=True, help="A candidate to rank. May be repeated.")
 @oov_flag
+@example_flag
 @flags(Filters)
 @flags(ReadOptions)
 @json_flag
@@ -144,10 +161,11 @@ def similarity(a: str, b: str, model: Path | None, oov: Oov | None, as_json: boo
 @click.command()
 @click.argument("word")
 @model_flag
+@example_flag
 @json_flag
-def explain(word: str, model: Path | None, as_json: bool) -> None:
+def explain(word: str, model: Path | None, examples: list[str], as_json: bool) -> None:
     """Print a word's n-grams and each one's part in its vector."""
-    found = load(model).explain(word)
+    found = load(model).explain(word, examples=examples)
     if as_json:
         print_json(found.as_dict())
         return

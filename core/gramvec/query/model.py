@@ -4,7 +4,11 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
+<<<<<<< Updated upstream
 from typing import TYPE_CHECKING, Any, Literal
+=======
+from typing import Any, Literal, cast
+>>>>>>> Stashed changes
 
 import numpy as np
 
@@ -18,6 +22,7 @@ from ..store.metadata import Metadata, Oov, Pooling
 from ..store.schema import assemble
 from ..text.query_text import MAX_WORD, as_list, text_line
 from .composer import Composer
+from .examples import Examples
 from .filters import NO_FILTERS, Filters
 from .hits import Hits
 from .lookups import Lookups
@@ -65,6 +70,7 @@ class Model:
 
     `oov` chooses how unseen words are built: from their "ngrams" alone, with "spelling" repair,
     with known "parts" and contexts, or with all of these, "full". None is the model's default.
+    `examples` are sentences that use a word, and its vector draws on them.
     """
 
     def __init__(self, path: Path) -> None:
@@ -78,6 +84,7 @@ class Model:
         self.fingerprint = self.file.fingerprint
         self.dim: int = self.tables.lexicon.vectors.values.shape[1]
         self._composer = Composer(self.tables, self.metadata)
+        self._examples = Examples(self._composer, self.tables)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The starter is wherever gramvec is installed.
@@ -118,8 +125,17 @@ class Model:
         """A text as the model's tokeniser cuts it."""
         return list(filter(None, text_line(text, self.metadata.tokenizer).decode().split(" ")))
 
-    def vector(self, word: str, *, oov: Oov | None = None, normalize: bool = False) -> Array:
+    def vector(
+        self,
+        word: str,
+        *,
+        oov: Oov | None = None,
+        normalize: bool = False,
+        examples: Iterable[str] | None = None,
+    ) -> Array:
         """The vector of any word, known or not. Raises `NoVector` if nothing of it is known."""
+        if examples is not None:
+            return cast(Array, self._examples.lookup(word, examples, oov, normalize).vector)
         vector = self._composer.vector(word, oov)
         return unit(vector) if normalize else vector
 
@@ -136,8 +152,17 @@ class Model:
         rows = _filled(self._composer.vectors(words, oov), words, missing)
         return unit(rows) if normalize else rows
 
-    def lookup(self, word: str, *, oov: Oov | None = None, normalize: bool = False) -> Lookup:
+    def lookup(
+        self,
+        word: str,
+        *,
+        oov: Oov | None = None,
+        normalize: bool = False,
+        examples: Iterable[str] | None = None,
+    ) -> Lookup:
         """A word's vector and where it came from. Raises `NoVector` if nothing of it is known."""
+        if examples is not None:
+            return self._examples.lookup(word, examples, oov, normalize)
         return self._composer.lookup(word, oov, normalize)
 
     def lookups(
@@ -196,6 +221,7 @@ class Model:
         negative: Iterable[str] = (),
         vector: Any = None,
         text: str | None = None,
+        examples: Iterable[str] | None = None,
         among: Iterable[str] | None = None,
         oov: Oov | None = None,
         **filters: Any,
@@ -211,7 +237,9 @@ class Model:
         if (word is not None) + analogy + (vector is not None) + (text is not None) != 1:
             raise BadInput("give one of: a word, positive and negative words, a vector, a text")
         if word is not None:
-            target = word_target(composer.lookup(word, oov))
+            target = word_target(self.lookup(word, oov=oov, examples=examples))
+        elif examples:
+            raise BadInput("examples go with a single word")
         elif analogy:
             target = analogy_target(composer, positive, negative, oov)
         elif text is not None:
@@ -256,6 +284,7 @@ class Model:
         words = [token for token in dict.fromkeys(self.tokens(text)) if len(token) <= MAX_WORD]
         return Target(direction, list(self.lookups(words, oov=oov)))
 
+<<<<<<< Updated upstream
     def search(
         self,
         text: str | None = None,
@@ -291,10 +320,17 @@ class Model:
         return ItemSearch(self.tables.items, self._composer, self.tables.lexicon.words)
 
     def explain(self, word: str, *, oov: Oov | None = None) -> Explanation:
+=======
+    def explain(
+        self, word: str, *, oov: Oov | None = None, examples: Iterable[str] | None = None
+    ) -> Explanation:
+>>>>>>> Stashed changes
         """A word's n-grams, which of them the model knows, and each one's part in the vector."""
         from .explain import pieces
 
         query, ngrams = self.lookups([word], oov=oov)[0], self.tables.lexicon.ngrams
+        if examples:
+            query = self.lookup(word, oov=oov, examples=examples)
         tokens = self.lookups(self.tokens(word), oov="ngrams")
         return Explanation((piece for token in tokens for piece in pieces(ngrams, token)), query)
 
@@ -304,6 +340,7 @@ class Model:
         self.neighbors(vector=np.ones(self.dim), among=["a b"], letters_only=True)
         self.explain("é汉字")
         self.lookups(["\u2603" * 9], oov="full")  # no model knows it
+        self._examples.warm()
         self._composer.variants.related("a", "b")
         if self.tables.items:
             self.search("é汉字")

@@ -13,7 +13,7 @@ from ..errors import BadInput
 from ..files.output import PathLike, check_output, replace
 from ..query.model import Model, load
 from ..store.matrices import Array, unit
-from ..store.rare import chosen_rare
+from ..store.rare import RARE_BYTES, chosen_rare
 from ..writing import fitting, hashing
 from ..writing.draft import Draft
 from ..writing.invented_words import invented
@@ -21,7 +21,6 @@ from ..writing.writer import write_model
 from .shrink_options import Shrinking
 
 MIN_ROWS = 50_000  # the default keeps an n-gram row for each word, or this many
-RARE_BYTES = 19  # of a rare word, beside one for each dimension
 TRIALS = 1000
 
 
@@ -105,7 +104,11 @@ def _pruned(source: Draft, plan: Plan, ranked: Array) -> Draft:
         weights=source.text_weights()[: plan.words],
         rare=source.rare and chosen_rare(source.rare, slice(plan.rare)),
         pairs=source.pairs,
+<<<<<<< Updated upstream
         items=source.items,
+=======
+        context_matrix=source.context_matrix,
+>>>>>>> Stashed changes
     )
 
 

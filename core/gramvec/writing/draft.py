@@ -35,7 +35,11 @@ class Draft:
     weights: Array | None = None  # of each word in a text; None when they follow from the counts
     rare: RareWords | None = None
     pairs: DraftPairs = dataclasses.field(default_factory=DraftPairs)
+<<<<<<< Updated upstream
     items: Catalogue | None = None  # the writer indexes them anew, with the vectors that it writes
+=======
+    context_matrix: Array | None = None  # fitted to these vectors: see query/contexts.py
+>>>>>>> Stashed changes
 
     def text_weights(self) -> Array:
         """Each word's weight in a text."""
@@ -55,12 +59,14 @@ class Draft:
 
     def moved(self, matrix: Array) -> "Draft":
         """In another space: every vector times a matrix whose columns are orthonormal."""
+        fitted = self.context_matrix
         return dataclasses.replace(
             self,
             vectors=self.vectors @ matrix,
             ngram_rows=self.ngram_rows @ matrix,
             contexts=None if self.contexts is None else self.contexts @ matrix,
             rare=self.rare and moved_rare(self.rare, lambda rows: rows @ matrix),
+            context_matrix=None if fitted is None else matrix.T @ fitted @ matrix,
         )
 
     @classmethod
@@ -76,8 +82,23 @@ class Draft:
         weights = lexicon.weights if len(lexicon.weights) else None
         rare = lexicon.rare if len(lexicon.rare.marks) else None
         pairs = DraftPairs.of(model.tables.pairs, model.words)
+<<<<<<< Updated upstream
         draft = cls(
             model.metadata, model.words, counts, vectors, keys, rows, contexts, weights, rare, pairs
+=======
+        return cls(
+            model.metadata,
+            model.words,
+            counts,
+            vectors,
+            keys,
+            rows,
+            contexts,
+            weights,
+            rare,
+            pairs,
+            model.tables.context_matrix,
+>>>>>>> Stashed changes
         )
         draft.items = model.tables.items.catalogue if model.tables.items else None
         return draft

@@ -71,7 +71,9 @@ def _tables(draft: Draft, precision: str) -> tuple[Tables, Metadata]:
     )
     index = search_index.build_index(vectors, np.flatnonzero(listed))
     pairs = draft.pairs.tables(draft.words, vectors.values.nbytes)
-    tables = Tables(lexicon, index, letter_flags(draft.words), suggestions, pairs)
+    tables = Tables(
+        lexicon, index, letter_flags(draft.words), suggestions, pairs, draft.context_matrix
+    )
     reach = _tune(tables, draft.words) if vectors.values.size > search_index.EXACT_CELLS else None
     keyed = len(draft.keys().keys)
     return tables, dataclasses.replace(draft.metadata, tokens=tokens, ngrams=keyed, reach=reach)

@@ -1,0 +1,1 @@
+"""Giving vectors to the words that were seen too seldom for the vocabulary."""
