@@ -4,11 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-<<<<<<< Updated upstream
-from typing import TYPE_CHECKING, Any, Literal
-=======
-from typing import Any, Literal, cast
->>>>>>> Stashed changes
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 
@@ -284,7 +280,6 @@ class Model:
         words = [token for token in dict.fromkeys(self.tokens(text)) if len(token) <= MAX_WORD]
         return Target(direction, list(self.lookups(words, oov=oov)))
 
-<<<<<<< Updated upstream
     def search(
         self,
         text: str | None = None,
@@ -319,12 +314,9 @@ class Model:
 
         return ItemSearch(self.tables.items, self._composer, self.tables.lexicon.words)
 
-    def explain(self, word: str, *, oov: Oov | None = None) -> Explanation:
-=======
     def explain(
         self, word: str, *, oov: Oov | None = None, examples: Iterable[str] | None = None
     ) -> Explanation:
->>>>>>> Stashed changes
         """A word's n-grams, which of them the model knows, and each one's part in the vector."""
         from .explain import pieces
 

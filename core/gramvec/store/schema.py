@@ -25,11 +25,8 @@ class Tables(NamedTuple):
     letters: Array  # 1 for a word of letters only
     suggestions: Array  # id of a far commoner near-twin, or -1
     pairs: Pairs = NO_PAIRS
-<<<<<<< Updated upstream
     items: Items | None = None
-=======
     context_matrix: Array | None = None  # float32[D, D]: see query/contexts.py
->>>>>>> Stashed changes
 
 
 def flatten(group: Any, path: str = "") -> dict[str, Array]:
@@ -138,12 +135,8 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
     if "pairs.general.counts" in arrays:
         pairs = Pairs(pair_table("pairs.general"), pair_table("pairs.own"))
     letters, suggestions = array("letters", "u1", size), array("suggestions", "i4", size)
-<<<<<<< Updated upstream
     items = None
     if any(name.startswith("items.") for name in arrays):
         items = assemble_items(array, word_list, clustered("items.clusters", signed=True))
-    return Tables(lexicon, index, letters, suggestions, pairs, items)
-=======
     matrix = array("context_matrix", "f4", dim, dim) if "context_matrix" in arrays else None
-    return Tables(lexicon, index, letters, suggestions, pairs, matrix)
->>>>>>> Stashed changes
+    return Tables(lexicon, index, letters, suggestions, pairs, items, matrix)

@@ -104,11 +104,8 @@ def _pruned(source: Draft, plan: Plan, ranked: Array) -> Draft:
         weights=source.text_weights()[: plan.words],
         rare=source.rare and chosen_rare(source.rare, slice(plan.rare)),
         pairs=source.pairs,
-<<<<<<< Updated upstream
         items=source.items,
-=======
         context_matrix=source.context_matrix,
->>>>>>> Stashed changes
     )
 
 

@@ -35,11 +35,8 @@ class Draft:
     weights: Array | None = None  # of each word in a text; None when they follow from the counts
     rare: RareWords | None = None
     pairs: DraftPairs = dataclasses.field(default_factory=DraftPairs)
-<<<<<<< Updated upstream
     items: Catalogue | None = None  # the writer indexes them anew, with the vectors that it writes
-=======
     context_matrix: Array | None = None  # fitted to these vectors: see query/contexts.py
->>>>>>> Stashed changes
 
     def text_weights(self) -> Array:
         """Each word's weight in a text."""
@@ -82,24 +79,10 @@ class Draft:
         weights = lexicon.weights if len(lexicon.weights) else None
         rare = lexicon.rare if len(lexicon.rare.marks) else None
         pairs = DraftPairs.of(model.tables.pairs, model.words)
-<<<<<<< Updated upstream
         draft = cls(
             model.metadata, model.words, counts, vectors, keys, rows, contexts, weights, rare, pairs
-=======
-        return cls(
-            model.metadata,
-            model.words,
-            counts,
-            vectors,
-            keys,
-            rows,
-            contexts,
-            weights,
-            rare,
-            pairs,
-            model.tables.context_matrix,
->>>>>>> Stashed changes
         )
+        draft.context_matrix = model.tables.context_matrix
         draft.items = model.tables.items.catalogue if model.tables.items else None
         return draft
 

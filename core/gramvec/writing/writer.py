@@ -71,9 +71,8 @@ def _tables(draft: Draft, precision: str) -> tuple[Tables, Metadata]:
     )
     index = search_index.build_index(vectors, np.flatnonzero(listed))
     pairs = draft.pairs.tables(draft.words, vectors.values.nbytes)
-    tables = Tables(
-        lexicon, index, letter_flags(draft.words), suggestions, pairs, draft.context_matrix
-    )
+    flags, matrix = letter_flags(draft.words), draft.context_matrix
+    tables = Tables(lexicon, index, flags, suggestions, pairs, context_matrix=matrix)
     reach = _tune(tables, draft.words) if vectors.values.size > search_index.EXACT_CELLS else None
     keyed = len(draft.keys().keys)
     return tables, dataclasses.replace(draft.metadata, tokens=tokens, ngrams=keyed, reach=reach)
