@@ -3,7 +3,7 @@
 import io
 import itertools
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -46,6 +46,10 @@ class InputFile:
             return io.BufferedReader(sys.stdin.buffer)  # type: ignore[arg-type]
         return self.path.open("rb")
 
+    def close(self) -> None:
+        """For a file whose text will not be read to its end."""
+        self._unread.close()
+
     def head(self) -> str:
         """The start of the text. Looking at it does not use it up."""
         if self._head is None:
@@ -72,7 +76,7 @@ class InputFile:
         if last:
             yield [last]
 
-    def _decoded(self) -> Iterator[str]:
+    def _decoded(self) -> Generator[str, None, None]:
         if self.suffix in _SPREADSHEETS:
             raise BadInput(f'{self} is a spreadsheet: save its sheet as "CSV UTF-8", and give that')
         line = 1

@@ -105,14 +105,14 @@ def _texts(file: InputFile, columns: Columns, fields: Sequence[str]) -> list[str
     for field in fields:
         values = columns[field]
         if set(map(type, values)) != {str}:
-            values = [_as_text(file, field, value) for value in values]
+            values = [field_text(file, field, value) for value in values]
         parts.append(values)
     return parts[0] if len(parts) == 1 else list(map("\n".join, zip(*parts, strict=True)))
 
 
-def _as_text(file: InputFile, field: str, value: Any) -> str:
+def field_text(file: object, field: str, value: Any) -> str:
     if isinstance(value, list):
-        return " ".join(_as_text(file, field, item) for item in value)
+        return " ".join(field_text(file, field, item) for item in value)
     if isinstance(value, dict | bytes):
         raise BadInput(f"{file}: the field {field!r} holds {reprlib.repr(value)}, not text")
     if value is None or (isinstance(value, float) and math.isnan(value)):

@@ -14,7 +14,7 @@ from ..files.folders import list_files
 from ..files.output import PathLike, check_output, replacing
 from ..files.progress import Reporter
 from ..files.read_options import ReadOptions
-from ..files.tables import USUAL_ID, Records, _as_text, read_records
+from ..files.tables import USUAL_ID, Records, field_text, read_records
 from ..query.composer import Composer
 from ..query.model import Model, load
 from ..store import container
@@ -105,5 +105,5 @@ def _id_and_text(
             names = reprlib.repr(list(record))
             raise BadInput(f"item {number:,} has no field {name!r}: it has {names}")
     source: Any = f"item {number:,}"
-    text = "\n".join(_as_text(source, name, value_at(record, name)) for name in fields)
+    text = "\n".join(field_text(source, name, value_at(record, name)) for name in fields)
     return value_at(record, id_field or USUAL_ID, _ABSENT), text
