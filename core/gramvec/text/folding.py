@@ -38,6 +38,7 @@ _ASCII_SENTENCE_END = re.compile(r"\.(?<=[a-z]{2}\.)(?=[A-Z](?![A-Z]))")
 _SENTENCE_END = r"\.(?<=\p{Ll}{2}\.)(?=\p{Lu}(?!\p{Lu}))"
 
 _LETTERS = re.compile(r"[^\W\d_]+")
+TURKISH_HINTS = "ıİğĞəƏşŞ"
 _TURKISH_ONLY = re.compile("[ıİğĞəƏ]")
 # Romanian is often typed with ş too, but it does not keep to back vowels as words with ı do.
 _NOT_BACK_VOWELS = re.compile("[eEiăĂâÂîÎţŢ]|I[aA]")
@@ -67,12 +68,12 @@ def _with_dotless_i(match: re.Match[str]) -> str:
 
 def fold_words(text: str) -> str:
     if text.isascii():
-        return _ASCII_SENTENCE_END.sub(" ", text).lower()
+        return _ASCII_SENTENCE_END.sub(". ", text).lower()
     text = _replaced(unicodedata.normalize("NFC", text), _BEFORE)
     text = unicodedata.normalize("NFKC", unicode_pattern(_INVISIBLE).sub("", text))
     if "." in text:
-        text = unicode_pattern(_SENTENCE_END).sub(" ", text)
-    if "I" in text and any(letter in text for letter in "ıİğĞəƏşŞ"):
+        text = unicode_pattern(_SENTENCE_END).sub(". ", text)
+    if "I" in text and any(letter in text for letter in TURKISH_HINTS):
         text = _LETTERS.sub(_with_dotless_i, text)
     text = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", text).casefold())
     text = _DOTTED_I.sub("i", text)

@@ -10,8 +10,8 @@ from .tokens import Tokenizer, tokenize
 MAX_WORD = 1000  # characters
 
 # The tokeniser holds a string for each token, so it gets a long text in pieces.
-_PIECE_CHARACTERS = 1 << 18
-_PIECES = re.compile(f".{{1,{_PIECE_CHARACTERS}}}[^ ]*").finditer
+PIECE_CHARACTERS = 1 << 18
+_PIECES = re.compile(f".{{1,{PIECE_CHARACTERS}}}[^ ]*").finditer
 
 
 def as_list(items: Iterable[str], what: str) -> list[str]:
@@ -27,14 +27,18 @@ def utf8(text: str) -> bytes:
         raise BadInput(f"not valid Unicode: a lone surrogate, {text[error.start]!a}") from None
 
 
-def text_line(text: str, tokenizer: Tokenizer) -> bytes:
-    """A text's tokens in UTF-8, with spaces between them."""
+def check_text(text: str) -> None:
     if not isinstance(text, str):
         raise BadInput(f"expected a string, not {reprlib.repr(text)}")
     if not text.isascii():
         utf8(text)
+
+
+def text_line(text: str, tokenizer: Tokenizer) -> bytes:
+    """A text's tokens in UTF-8, with spaces between them."""
+    check_text(text)
     text = text.replace("\n", " ")
-    if len(text) < _PIECE_CHARACTERS:
+    if len(text) < PIECE_CHARACTERS:
         return tokenize(text, tokenizer).encode()
     return b" ".join([tokenize(piece[0], tokenizer).encode() for piece in _PIECES(text)])
 

@@ -7,11 +7,14 @@ another. The trainer and `embed` rely on that to tokenise each distinct chunk on
 import functools
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import Literal
 
 from .folding import fold_words, fold_words_1, unicode_pattern
 
 Tokenizer = Literal["words", "words-1", "whitespace"]  # "words-1" is format version 1's "words"
+
+PAUSE = "."  # stands for punctuation, which no phrase may cross; only "whitespace" has such a token
 
 _SPACES = str.maketrans("\t\v\f\r\0", "     ")  # with " " and "\n", where fastText splits
 
@@ -23,12 +26,12 @@ def _token_pattern(letter: str, digit: str, joints: str = "", symbols: str = "")
     return rf"{run}(?:{joint}{run})*+(?:(?<=[a-z])(?:\+\+|\#)(?![{letter}]))?|\n{symbols}"
 
 
-_ASCII_TOKENS_1 = re.compile(_token_pattern("a-z", "0-9")).findall
+_ASCII_TOKEN_1 = _token_pattern("a-z", "0-9")
 _TOKEN_1 = _token_pattern(r"\p{L}\p{M}", r"\p{N}", symbols=r"|\p{Extended_Pictographic}")
 _UNSPACED_1 = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]+"
 
 # As in Unicode's word boundaries (UAX 29): hard_drive, node.js, col·lecció, צה"ל, and flags.
-_ASCII_TOKENS = re.compile(_token_pattern("a-z", "0-9", r"|_++|(?<=[a-z])\.(?=[a-z])")).findall
+_ASCII_TOKEN = _token_pattern("a-z", "0-9", r"|_++|(?<=[a-z])\.(?=[a-z])")
 _TOKEN = _token_pattern(
     r"\p{L}\p{M}",
     r"\p{N}",
@@ -58,27 +61,43 @@ def fold(text: str, tokenizer: Tokenizer) -> str:
     return fold_words(text) if tokenizer == "words" else fold_words_1(text)
 
 
-def tokenize(text: str, tokenizer: Tokenizer) -> str:
-    """The text's tokens with spaces between them. Line feeds stay where they were."""
+def tokenize(text: str, tokenizer: Tokenizer, pauses: bool = False) -> str:
+    """The text's tokens with spaces between them. Line feeds stay where they were.
+
+    With `pauses`, each run of punctuation that is dropped leaves a PAUSE.
+    """
     if tokenizer == "whitespace":
         return text.translate(_SPACES)
-    return " ".join(_words(text) if tokenizer == "words" else _words_1(text))
+    text = _separated(text) if tokenizer == "words" else _separated_1(text)
+    found = _finder(tokenizer, text.isascii(), pauses)(text)
+    return " ".join([token or PAUSE for token in found] if pauses else found)
 
 
-def _words(text: str) -> list[str]:
+@functools.cache
+def _finder(tokenizer: Tokenizer, ascii_only: bool, pauses: bool) -> Callable[[str], list[str]]:
+    """Finds the tokens, and an empty string for each pause."""
+    for_ascii, for_any = (
+        (_ASCII_TOKEN, _TOKEN) if tokenizer == "words" else (_ASCII_TOKEN_1, _TOKEN_1)
+    )
+    token = for_ascii if ascii_only else for_any
+    gap = r"[^ \t-\r\0]"
+    pattern = f"({token})|{gap}(?:(?!{token}){gap})*+" if pauses else token
+    return (re.compile(pattern) if ascii_only else unicode_pattern(pattern)).findall
+
+
+def _separated(text: str) -> str:
+    """Folded, and with spaces between words that are written without."""
     text = fold_words(text)
-    if text.isascii():
-        return _ASCII_TOKENS(_ELISION.sub(" ", text))
-    text = unicode_pattern(_UNSPACED).sub(lambda run: f" {_settled(run[0])} ", text)
-    return unicode_pattern(_TOKEN).findall(_ELISION.sub(" ", text))
+    if not text.isascii():
+        text = unicode_pattern(_UNSPACED).sub(lambda run: f" {_settled(run[0])} ", text)
+    return _ELISION.sub(" ", text)
 
 
-def _words_1(text: str) -> list[str]:
+def _separated_1(text: str) -> str:
     text = fold_words_1(text)
     if text.isascii():
-        return _ASCII_TOKENS_1(text)
-    text = unicode_pattern(_UNSPACED_1).sub(lambda run: f" {' '.join(_segments(run[0]))} ", text)
-    return unicode_pattern(_TOKEN_1).findall(text)
+        return text
+    return unicode_pattern(_UNSPACED_1).sub(lambda run: f" {' '.join(_segments(run[0]))} ", text)
 
 
 def _segments(run: str) -> list[str]:
