@@ -9,13 +9,16 @@ import numpy as np
 
 from ..kernels.jit import specialised
 from ..kernels.pinning import pinned
-from ..kernels.pooling import text_vectors
 from ..kernels.records import NO_FACTS, ScanFilters, Source
 from ..kernels.scan import mark_passing, nearest
 from ..store.arrays import Lexicon
 from ..store.matrices import Array, frozen
 from ..store.schema import Tables
-from ..store.words import letter_flags, pack
+from ..store.words import WordList, letter_flags, pack
+from ..text.tokens import Tokenizer
+from .phrases import PhraseBook
+from .text_cache import Recipe
+from .texts import Pooler
 from .word_kernels import WordKernels
 
 NO_SCAN_FILTERS = ScanFilters(-2.0, 0, False, b"")
@@ -31,7 +34,9 @@ class Pooled(NamedTuple):
 class Engine:
     """Nothing checks the types of the arguments after this point, so only core calls it."""
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, longest_phrase: int = 1) -> None:
+        self._longest_phrase = longest_phrase
+        self._poolers: dict[tuple[Tokenizer, int, bool], Pooler] = {}
         lexicon = tables.lexicon
         self.word_kernels = WordKernels(lexicon)
         self.dim = lexicon.vectors.values.shape[1]
@@ -40,8 +45,10 @@ class Engine:
         self._searched = (*map(pinned, groups), tables.letters)
 
     @cached_property
-    def _text_kernel(self) -> Callable[..., int]:
-        return specialised(text_vectors, self.lexicon_for(0), b"", 0, True, _FLOATS, _INTEGERS)
+    def phrases(self) -> PhraseBook | None:
+        if self._longest_phrase == 1:
+            return None
+        return PhraseBook(WordList(self.word_kernels.lexicon.words).all, self._longest_phrase)
 
     @cached_property
     def _scan_kernel(self) -> Callable[..., None]:
@@ -61,12 +68,19 @@ class Engine:
             rows[several] = self.texts(texts, len(several), means, True).vectors
         return rows
 
+    def pooler(self, tokenizer: Tokenizer, means: int, weighted: bool) -> Pooler:
+        key = (tokenizer, means, weighted)
+        if key not in self._poolers:
+            tree = self.phrases.tree if self.phrases else None
+            recipe = Recipe(self.word_kernels, tokenizer, tree, means, weighted)
+            self._poolers[key] = Pooler(recipe, self._poolers.values())
+        return self._poolers[key]
+
     def texts(self, lines: bytes, count: int, means: int, weighted: bool) -> Pooled:
-        rows, sources = np.empty((count, self.dim), np.float32), np.zeros(len(Source), np.int64)
-        unanswered = self._text_kernel(
-            self.lexicon_for(means), lines, means, weighted, rows.ravel(), sources
-        )
-        return Pooled(rows, unanswered, sources)
+        """Of lines that are already cut into tokens."""
+        sources, texts = np.zeros(len(Source), np.int64), lines.decode().split("\n")[:count]
+        pooler = self.pooler("whitespace", means, weighted)
+        return Pooled(*pooler.vectors(texts, False, sources), sources)
 
     def nearest(
         self, query: Array, k: int, filters: ScanFilters = NO_SCAN_FILTERS, reach: float = math.inf

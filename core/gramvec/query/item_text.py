@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ..store.matrices import Array
-from ..text.query_text import text_line
 from .composer import Composer
+from .tokenizing import token_lines
 
 
 class ItemText(NamedTuple):
@@ -13,8 +13,10 @@ class ItemText(NamedTuple):
 
 
 def read_texts(composer: Composer, texts: list[str]) -> ItemText:
-    lines = b"\n".join([text_line(text, composer.tokenizer) for text in texts])
-    vectors = composer.engine.texts(lines, len(texts), composer.means(None), True).vectors
-    if composer.tokenizer == "whitespace":  # spelling is never matched by case or punctuation
-        lines = b"\n".join([text_line(text, "words") for text in texts])
+    pooler = composer.engine.pooler(composer.tokenizer, composer.means(None), weighted=True)
+    vectors = pooler.vectors(texts, False, None)[0]
+    # Spelling is never matched by case or punctuation.
+    lines = token_lines(
+        texts, "words" if composer.tokenizer == "whitespace" else composer.tokenizer
+    )
     return ItemText(lines, vectors)
