@@ -38,6 +38,7 @@ class Composer:
 
     def __init__(self, tables: Tables, metadata: Metadata) -> None:
         self._tables, self.tokenizer = tables, metadata.tokenizer
+        self._longest_phrase = metadata.longest_phrase
         self.words = WordList(tables.lexicon.words)
         self._twins = tables.suggestions.data.cast("B").cast("i")
         self._means = _MEANS | {None: _MEANS[metadata.oov]}
@@ -46,7 +47,7 @@ class Composer:
     def engine(self) -> "Engine":
         from .engine import Engine
 
-        return Engine(self._tables)
+        return Engine(self._tables, self._longest_phrase)
 
     @cached_property
     def variants(self) -> Variants:

@@ -4,13 +4,12 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from ..errors import BadInput, BadModel, NoVector
+from ..errors import BadInput, BadModel
 from ..files.output import PathLike
-from ..options import choice
 from ..store import container
 from ..store.items import item_facts
 from ..store.matrices import Array, unit
@@ -18,12 +17,13 @@ from ..store.metadata import Metadata, Oov, Pooling
 from ..store.schema import assemble
 from ..text.query_text import MAX_WORD, as_list, text_line
 from .composer import Composer
+from .embedder import Embedder, Missing, filled
 from .examples import Examples
 from .filters import NO_FILTERS, Filters
 from .hits import Hits
 from .lookups import Lookups
 from .neighbors import Candidates, Search
-from .results import SOURCES, Embeddings, Explanation, Lookup, Neighbors
+from .results import Embeddings, Explanation, Lookup, Neighbors
 from .targets import Target, analogy_target, vector_target, word_target
 
 if TYPE_CHECKING:
@@ -31,11 +31,7 @@ if TYPE_CHECKING:
 
 STARTER = Path(__file__).parent.parent / "starter.gramvec"
 
-_WEIGHTED = {"weighted": True, "fasttext": False}
-_FILLERS = {"raise": None, "nan": np.nan, "zeros": 0}
 _TUNING = ("reach", "typo_margin", "encoding")  # of the search, of spelling repair and of hashing
-
-Missing = Literal["raise", "nan", "zeros"]
 
 
 def load(path: PathLike | None = None) -> "Model":
@@ -48,17 +44,6 @@ def _reopen(path: Path | None, fingerprint: str) -> "Model":
     if model.fingerprint != fingerprint:
         raise BadModel(f"{model.path} has been replaced by another model since it was opened")
     return model
-
-
-def _filled(rows: Array, items: list[str], missing: Missing) -> Array:
-    """Deal with the rows of zeros, which stand for items with no vector."""
-    filler = choice("missing", missing, _FILLERS)
-    suspects = np.flatnonzero(rows[:, 0] == 0)
-    if len(suspects) and len(empty := suspects[~rows[suspects].any(axis=1)]):
-        if filler is None:
-            raise NoVector(items[empty[0]])
-        rows[empty] = filler
-    return rows
 
 
 class Model:
@@ -80,6 +65,7 @@ class Model:
         self.fingerprint = self.file.fingerprint
         self.dim: int = self.tables.lexicon.vectors.values.shape[1]
         self._composer = Composer(self.tables, self.metadata)
+        self._embedder = Embedder(self._composer, self.metadata)
         self._examples = Examples(self._composer, self.tables)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -145,7 +131,7 @@ class Model:
     ) -> Array:
         """A row for each word. `missing` says what a word with no vector does."""
         words = as_list(words, "words")
-        rows = _filled(self._composer.vectors(words, oov), words, missing)
+        rows = filled(self._composer.vectors(words, oov), words, missing)
         return unit(rows) if normalize else rows
 
     def lookup(
@@ -177,10 +163,7 @@ class Model:
         missing: Missing = "nan",
     ) -> Array:
         """A unit vector for each text. Words with no vector are skipped."""
-        found = self.embeddings(
-            texts, oov=oov, pooling=pooling, normalize=normalize, missing=missing
-        )
-        return found.vectors
+        return self._embedder.embed(texts, oov, pooling, normalize, missing)
 
     def embeddings(
         self,
@@ -192,16 +175,7 @@ class Model:
         missing: Missing = "nan",
     ) -> Embeddings:
         """As `embed`, with a count of where the vectors of the texts' tokens came from."""
-        texts, composer = as_list(texts, "texts"), self._composer
-        weighted = choice("pooling", pooling or self.metadata.pooling, _WEIGHTED)
-        lines = b"\n".join([text_line(text, composer.tokenizer) for text in texts])
-        pooled = composer.engine.texts(lines, len(texts), composer.means(oov), weighted)
-        rows = pooled.vectors
-        if pooled.unanswered or missing not in _FILLERS:
-            rows = _filled(rows, texts, missing)
-        return Embeddings(
-            unit(rows) if normalize else rows, pooled.sources.tolist()[: len(SOURCES)]
-        )
+        return self._embedder.embeddings(texts, oov, pooling, normalize, missing)
 
     def similarity(self, a: str, b: str, *, oov: Oov | None = None) -> float:
         """The cosine of two words."""
@@ -277,7 +251,9 @@ class Model:
 
     def _text_target(self, text: str, oov: Oov | None) -> Target:
         direction = self.embed([text], oov=oov, missing="raise")[0]
-        words = [token for token in dict.fromkeys(self.tokens(text)) if len(token) <= MAX_WORD]
+        tokens, phrases = self.tokens(text), self._composer.engine.phrases
+        own = tokens + phrases.within(tokens) if phrases else tokens
+        words = [word for word in dict.fromkeys(own) if len(word) <= MAX_WORD]
         return Target(direction, list(self.lookups(words, oov=oov)))
 
     def search(
@@ -331,6 +307,7 @@ class Model:
         self.neighbors(vector=np.ones(self.dim))
         self.neighbors(vector=np.ones(self.dim), among=["a b"], letters_only=True)
         self.explain("é汉字")
+        self.embed(["a", "é汉字"])
         self.lookups(["\u2603" * 9], oov="full")  # no model knows it
         self._examples.warm()
         self._composer.variants.related("a", "b")
