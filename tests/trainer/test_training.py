@@ -37,6 +37,17 @@ def test_every_way_of_training_learns(quick, corpus, options):
     assert trained.info()["ngrams"] <= options.get("max_ngrams", 10_000)
 
 
+@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+@pytest.mark.parametrize(("window", "negatives"), [(100, 5), (5, 100), (100, 100)])
+def test_many_targets_do_not_diverge(quick, method, window, negatives):
+    """The lines are long enough to fill the window."""
+    words = np.random.default_rng(0).zipf(1.3, (4, 1000)) % 2000
+    lines = [[f"w{word}" for word in line] for line in words]
+    trained = quick(lines, method=method, window=window, negatives=negatives, epochs=4)
+    losses = trained.info()["origin"]["epoch_losses"]
+    assert losses[-1] < losses[0] < (1 + negatives) * np.log(2)
+
+
 def test_a_seed_gives_one_file(quick, corpus):
     a, b, c = (quick(corpus, name, seed=seed) for name, seed in (("a", 3), ("b", 3), ("c", 4)))
     assert a.path.read_bytes() == b.path.read_bytes()

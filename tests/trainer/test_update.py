@@ -44,7 +44,8 @@ class Reference:
         self.owed = dict.fromkeys(self.lazy_means, 0)
 
         # The same model, as the trainer holds it.
-        self.ours = ours = Parameters(chosen, rates.choose(VISITS, chosen, method), VISITS, dim, 0)
+        row_rates = rates.choose(VISITS, chosen, Options(method=method))
+        self.ours = ours = Parameters(chosen, row_rates, VISITS, dim, 0)
         assert ours.network.lazy == len(self.lazy_means)
         ours.contexts[:] = self.v
         ours.groups[: len(WORDS)] = [self.z[word] for word in WORDS]
@@ -197,7 +198,7 @@ def test_cbow_on_a_chunk():
 def test_rates_fall_with_visits_and_are_capped(method, scale):
     visits = np.array([5000 * 1024, 5000, 1.0])
     chosen = subwords.choose(["ab", "cd", "cde"], visits, Options())
-    found = rates.choose(visits, chosen, method)
+    found = rates.choose(visits, chosen, Options(method=method))
     np.testing.assert_allclose([found.words, found.contexts], [scale * np.array([1 / 8, 1, 3])] * 2)
     by_key = dict(zip(chosen.keys.tolist(), found.ngrams, strict=True))
     expected = [1 / 8, (5000 / 5001) ** 0.3, 1]

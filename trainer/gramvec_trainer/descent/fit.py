@@ -24,7 +24,7 @@ def fit(text: NumberedText, job: Job) -> Draft:
     keep = keep_chances(text.counts, options.sample)
     visits = text.counts * keep * options.epochs
     chosen = subwords.choose(text.words, visits, options)
-    row_rates = rates.choose(visits, chosen, options.method)
+    row_rates = rates.choose(visits, chosen, options)
     growth = Growth(job.base.draft, text, chosen, options.freeze) if job.base else None
     row_rates = growth.rates(row_rates) if growth else row_rates
     parameters = Parameters(chosen, row_rates, visits, options.dim, options.seed)
