@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from ..kernels.skipgram import skipgram
 from ..kernels.update import Losses
 from ..options import Options
 from ..run.checkpoint import Position
-from .parameters import Parameters
+from .copies import Copies
 
 CHUNK_WORK = 3e8  # tokens × dim × window × negatives in a chunk: some tens of milliseconds
 THREAD_TOKENS = 200_000  # less than this for a thread, and threads only get in each other's way
@@ -33,11 +34,16 @@ class Diverged(BadInput):
     """The rows are past saving."""
 
 
+def useful_threads(threads: int, tokens: int) -> int:
+    """For so many tokens, of all epochs."""
+    return max(1, min(threads, tokens // THREAD_TOKENS))
+
+
 class Epochs:
     def __init__(
-        self, parameters: Parameters, sampler: Sampler, tokens: Array, keep: Array, options: Options
+        self, copies: Copies, sampler: Sampler, tokens: Array, keep: Array, options: Options
     ) -> None:
-        self._parameters, self._sampler, self._options = parameters, sampler, options
+        self._copies, self._sampler, self._options = copies, sampler, options
         self._tokens, self._keep = tokens, keep
         self._epoch_spans = -(-len(tokens) // SPAN)
         self.total = self._epoch_spans * options.epochs
@@ -47,21 +53,25 @@ class Epochs:
         self._loss = self._untrained_loss
         example = Chunk(np.empty(0, np.int32), 0, 0.0, 0.0)
         kernel = cbow if options.method == "cbow" else skipgram
-        self._train = specialised(kernel, parameters.network, sampler, example, self._scratch())
+        self._train = specialised(kernel, copies.networks[0], sampler, example, self._scratch())
 
     def _scratch(self) -> Array:
         dim = self._options.dim
         return as_rows(new_matrix(2 + 8 * self._options.window, dim), dim)
 
     def run(self, threads: int, advance: Advance, seconds: float, save: Callable[[], None]) -> None:
-        """Train to the end. Every so many `seconds`, all threads rest while `save` is called."""
+        """Train to the end. Every so many `seconds`, all threads rest while `save` is called.
+
+        However it ends, the shared rows hold all that was learnt.
+        """
         options, first, started = self._options, self.position.spans, time.monotonic()
-        threads = max(1, min(threads, self.total * SPAN // THREAD_TOKENS))
         work = SPAN * max(options.dim, 64) * options.window * options.negatives
         # A chunk is short enough for Ctrl-C, and for all threads to use nearly the same rate.
         size = max(1, min(int(CHUNK_WORK / work), self.total // (100 * threads)))
         rest = seconds
-        with ThreadPoolExecutor(threads) as pool:
+        with ExitStack() as stack:
+            stack.callback(self._copies.merge_all)  # after the pool's threads have stopped
+            pool = stack.enter_context(ThreadPoolExecutor(threads))
             while self.position.spans < self.total:
                 self._pausing, deadline = False, time.monotonic() + rest
                 try:
@@ -79,6 +89,7 @@ class Epochs:
                 finally:
                     self._pausing = True
                 if self.position.spans < self.total:
+                    self._copies.merge_all()
                     save()
                     rest = max(seconds, 10 * (time.monotonic() - now) * (seconds > 0))
 
@@ -96,7 +107,7 @@ class Epochs:
             length = gather(self._tokens, self._spans(epoch, start, count), self._keep, seed, text)
             rates = (self._options.lr * (1 - at / self.total) for at in (first, first + count))
             chunk = Chunk(text[:length], seed, *rates)
-            losses = self._train(self._parameters.network, self._sampler, chunk, scratch)
+            losses = self._train(self._copies.for_this_thread(), self._sampler, chunk, scratch)
             self._record(epoch, losses)
 
     def _spans(self, epoch: int, start: int, count: int) -> Spans:

@@ -8,10 +8,12 @@ from .. import subwords
 from ..run.checkpoint import Checkpoint
 from ..run.job import Job
 from ..run.resources import check_disk
+from ..run.teams import Teams
 from ..text.numbering import NumberedText
 from . import rates
+from .copies import Copies, pulls, useful_copies
 from .draw_tables import keep_chances, new_sampler
-from .epochs import Diverged, Epochs
+from .epochs import Diverged, Epochs, useful_threads
 from .growth import Growth
 from .parameters import Parameters
 from .whitening import whiten
@@ -27,7 +29,10 @@ def fit(text: NumberedText, job: Job) -> Draft:
     row_rates = rates.choose(visits, chosen, options)
     growth = Growth(job.base.draft, text, chosen, options.freeze) if job.base else None
     row_rates = growth.rates(row_rates) if growth else row_rates
-    parameters = Parameters(chosen, row_rates, visits, options.dim, options.seed)
+    teams, all_tokens = Teams(), len(text.tokens) * options.epochs
+    threads = useful_threads(job.threads, all_tokens)
+    copy_count = useful_copies(teams.count, threads, all_tokens)
+    parameters = Parameters(chosen, row_rates, visits, options.dim, options.seed, copy_count)
     old_bytes = (
         2 * job.base.draft.vectors.nbytes + job.base.draft.ngram_rows.nbytes if job.base else 0
     )
@@ -35,8 +40,10 @@ def fit(text: NumberedText, job: Job) -> Draft:
     if growth:
         growth.start(parameters)
 
-    epochs = Epochs(parameters, new_sampler(text.counts, options), text.tokens, keep, options)
-    _descend(epochs, parameters, text, job)
+    row_pulls = pulls(text.counts, visits, row_rates.contexts, options)
+    copies = Copies(parameters, row_pulls, teams.current, threads)
+    epochs = Epochs(copies, new_sampler(text.counts, options), text.tokens, keep, options)
+    _descend(epochs, parameters, text, job._replace(threads=threads))
     losses = epochs.position.epoch_losses()
     del epochs
     text.release()

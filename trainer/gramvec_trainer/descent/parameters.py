@@ -4,7 +4,8 @@ import numpy as np
 
 from gramvec.store.matrices import Array, slices
 
-from ..kernels.network import WORD, Network, compose_all
+from ..kernels.locks import new_locks
+from ..kernels.network import NO_COPY, WORD, Network, compose_all
 from ..kernels.row import as_rows, new_matrix, padded
 from ..run.resources import check_memory
 from ..subwords import Subwords
@@ -12,14 +13,18 @@ from .rates import Rates
 
 SETTLINGS = 100  # a lazy word settles at least this often in a run, or its mean would go stale
 LONGEST_INTERVAL = 16  # visits between settlings
+HOT_WORDS = 4096  # whose context rows are copied; more gain no speed
 FIRST_LENGTH = 0.1  # of a context row; the other rows start at zero
 
 
 class Parameters:
-    """One matrix: context rows, the groups' rows, then two rows for each lazy word."""
+    """One matrix: context rows, the groups' rows, then two rows for each lazy word.
+
+    The kernels' rows go on past `matrix`, with so many `copies` of the hot context rows.
+    """
 
     def __init__(
-        self, subwords: Subwords, rates: Rates, visits: Array, dim: int, seed: int
+        self, subwords: Subwords, rates: Rates, visits: Array, dim: int, seed: int, copies: int = 0
     ) -> None:
         size, groups, members = len(visits), subwords.group_count, subwords.members
         group_rates = np.bincount(subwords.groups, rates.ngrams, groups).astype(np.float64)
@@ -31,7 +36,11 @@ class Parameters:
         intervals = np.minimum(LONGEST_INTERVAL, visits / SETTLINGS)
         lazy = int(np.sum(intervals > 1.5)) if len(subwords.keys) else 0
         check_memory(4 * padded(dim) * 2 * (size + groups + lazy))
-        self.matrix = new_matrix(size + groups + 2 * lazy, dim)
+        self.hot_words = min(size, HOT_WORDS)
+        shared, copy_rows = size + groups + 2 * lazy, 2 * self.hot_words + 1
+        self.copy_starts = [shared + i * copy_rows for i in range(copies)]
+        rows = new_matrix(shared + copies * copy_rows, dim)
+        self.matrix = rows[:shared]
         self.contexts, self.groups = self.matrix[:size, :dim], self.matrix[size:, :dim][:groups]
         rng, width = np.random.default_rng([seed, 2]), FIRST_LENGTH * (12 / dim) ** 0.5
         for part in slices(size, dim):
@@ -43,13 +52,15 @@ class Parameters:
         words["gain"] = np.add.reduceat(member_rates, members.starts[:-1]) / subwords.sizes
         words["settling"] = np.minimum(1, 1 / intervals) * ((1 << 31) - 1)
         self.network = Network(
-            as_rows(self.matrix, dim),
+            as_rows(rows, dim),
             rates.contexts.astype(np.float32),
             words,
             (members.items + size).astype(np.uint32),
             member_rates.astype(np.float32),
             lazy,
             size + groups,
+            new_locks(max(lazy, self.hot_words)),
+            NO_COPY,
         )
 
     def vectors(self) -> Array:

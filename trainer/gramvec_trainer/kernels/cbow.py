@@ -10,6 +10,7 @@ from gramvec.kernels.jit import inline, kernel
 from gramvec.kernels.simd import stack
 from gramvec.store.matrices import Array
 
+from .hot_rows import merge_in_turn
 from .lines import BREAK
 from .network import Network, read_mean, settles, write_gradient
 from .prefetching import ROOM, look_ahead
@@ -35,6 +36,7 @@ def cbow(network: Network, sampler: Sampler, chunk: Chunk, hidden: Array) -> Los
     ahead = stack(ROOM + sampler.fresh, np.uint32)
     losses = Losses(0.0, 0)
     for centre in range(-reach, len(text) + reach + 1):
+        merge_in_turn(network, text, centre)
         leaving, entering = centre - reach - 1, centre + reach
         if leaving >= 0 and text[leaving] != BREAK:
             write_gradient(network, text[leaving], load(gradients, leaving & mask))

@@ -12,7 +12,8 @@ import numpy as np
 from gramvec.kernels.jit import inline, kernel
 from gramvec.store.matrices import Array
 
-from .row import Row, add, axpy, load, store, zeros
+from .locks import try_lock, unlock
+from .row import Row, add, axpy, difference, load, store, zeros
 from .sampling import Chunk, draw
 
 WORD = np.dtype(
@@ -27,14 +28,33 @@ WORD = np.dtype(
 )
 
 
+class Hot(NamedTuple):
+    """The copy of the commonest words' context rows that a thread steps: see descent/copies.py."""
+
+    words: int
+    first: int  # from this row on: the copy, those rows as last merged, and the common direction
+    copies: int  # that are in use at once
+    due: Array  # int64: at every (2 ** i)-th turn, the first due[i] rows are merged
+
+
+NO_COPY = Hot(0, 0, 1, np.zeros(1, np.int64))
+
+
 class Network(NamedTuple):
-    rows: Array  # row[V + groups + 2 * lazy]; a word's context row is at its id
+    rows: Array  # row[V + groups + 2 * lazy + copies]; a word's context row is at its id
     context_rates: Array  # float32[V]
     words: Array  # WORD[V]
     members: Array  # uint32[M]: the rows of each word in turn
     member_rates: Array  # float32[M]: what a word's gradient is multiplied by, for that row
     lazy: int  # words with an id below this are lazy
     means: int  # from this row on: each lazy word's mean, and that mean when it last settled
+    locks: Array  # LOCK[max(lazy, hot words)]: for settling a word, or merging its context row
+    hot: Hot
+
+
+@inline
+def context_row(network: Network, word: int) -> int:
+    return word + network.hot.first if word < network.hot.words else word
 
 
 @inline
@@ -61,19 +81,28 @@ def settles(network: Network, chunk: Chunk, place: int) -> bool:
 
 
 @inline
-def read_mean(network: Network, word: int, settle: bool) -> Row:
+def settle(network: Network, word: int) -> None:
+    """Two threads at once would pass the same movement on twice, so only one may."""
+    if not try_lock(network.locks, word):
+        return
     rows, mean = network.rows, network.means + 2 * word
-    if word < network.lazy:
-        h = load(rows, mean)
-        if not settle:
-            return h
-        moved = axpy(-1.0, load(rows, mean + 1), h)
-        spread(network, word, axpy(1 / max(network.words[word].gain, 1e-9), moved, zeros(rows)))
-    h = compose(network, word)
-    if word < network.lazy:
-        store(rows, mean, h)
-        store(rows, mean + 1, h)
-    return h
+    before = load(rows, mean)
+    moved = difference(before, load(rows, mean + 1))
+    spread(network, word, axpy(1 / max(network.words[word].gain, 1e-9), moved, zeros(rows)))
+    fresh = compose(network, word)
+    store(rows, mean + 1, fresh)
+    steps_meanwhile = difference(load(rows, mean), before)  # of other threads
+    store(rows, mean, axpy(1.0, steps_meanwhile, fresh))
+    unlock(network.locks, word)
+
+
+@inline
+def read_mean(network: Network, word: int, settling: bool) -> Row:
+    if word >= network.lazy:
+        return compose(network, word)
+    if settling:
+        settle(network, word)
+    return load(network.rows, network.means + 2 * word)
 
 
 @inline

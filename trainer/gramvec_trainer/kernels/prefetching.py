@@ -5,7 +5,7 @@ from gramvec.kernels.simd import prefetch
 from gramvec.store.matrices import Array
 
 from .lines import BREAK
-from .network import Network, settles
+from .network import Network, context_row, settles
 from .row import fetch
 from .sampling import Chunk, Sampler, pool_start
 
@@ -39,15 +39,16 @@ def look_ahead(
         if word < network.lazy:
             ahead[0], ahead[1] = network.means + 2 * word, network.means + 2 * word + 1
             count = 1 + settle
+            prefetch(network.locks, word * settle)
         if settle:
             about = network.words[word]
             for i in range(about.start, min(about.end, about.start + MAX_MEMBERS)):
                 ahead[count] = network.members[i]
                 count += 1
-    ahead[count] = max(0, text[min(centre + sampler.window + 1, end)])
+    ahead[count] = context_row(network, max(0, text[min(centre + sampler.window + 1, end)]))
     start = pool_start(chunk, sampler, centre) + sampler.pool
     for i in range(sampler.fresh):
-        ahead[count + 1 + i] = sampler.noise[start + i]
+        ahead[count + 1 + i] = context_row(network, sampler.noise[start + i])
         prefetch(network.context_rates, sampler.noise[start + i])
     return count + 1 + sampler.fresh
 

@@ -11,8 +11,8 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 
-from gramvec.kernels.jit import intrinsic
-from gramvec.kernels.simd import F32, I32, data, emit_prefetch, multiply_add
+from gramvec.kernels.jit import FASTMATH, inline, intrinsic
+from gramvec.kernels.simd import F32, I32, call, data, emit_prefetch, multiply_add
 from gramvec.store.matrices import Array
 
 LINE = 16  # floats in a cache line
@@ -124,6 +124,24 @@ def axpy(_: Any, a: Any, x: Any, y: Any) -> Any:
         return _join(builder, [multiply_add(builder, arguments[0], *pair) for pair in pairs])
 
     return x(types.float32, x, y), emit
+
+
+@inline
+def difference(x: Row, y: Row) -> Row:
+    """``x - y``"""
+    return axpy(-1.0, y, x)
+
+
+@intrinsic
+def dot(_: Any, x: Any, y: Any) -> Any:
+    def emit(_context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        total = ir.VectorType(F32, x.lanes[0])(None)
+        for a, b in zip(_split(builder, arguments[0]), _split(builder, arguments[1]), strict=True):
+            total = multiply_add(builder, a, b, _narrow(builder, total, a.type.count))
+        name = f"llvm.vector.reduce.fadd.v{total.type.count}f32"
+        return call(builder, name, F32, F32(-0.0), total, fastmath=FASTMATH)
+
+    return types.float32(x, y), emit
 
 
 @intrinsic

@@ -6,6 +6,7 @@ from gramvec.kernels.jit import kernel
 from gramvec.kernels.simd import stack
 from gramvec.store.matrices import Array
 
+from .hot_rows import merge_in_turn
 from .lines import BREAK
 from .network import Network, read_mean, settles, write_gradient
 from .prefetching import ROOM, look_ahead
@@ -21,6 +22,7 @@ def skipgram(network: Network, sampler: Sampler, chunk: Chunk, hidden: Array) ->
     ahead = stack(ROOM + sampler.fresh, np.uint32)
     losses = Losses(0.0, 0)
     for centre in range(len(text)):
+        merge_in_turn(network, text, centre)
         if text[centre] == BREAK:
             continue
         first, last = window(chunk, sampler, centre)

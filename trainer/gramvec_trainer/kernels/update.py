@@ -12,7 +12,7 @@ label 1 and weight 1, and a negative one label 0. So a step is
     g      += slope_t · v_t                                 the step for `h`
     v_t    += rate_t · slope_t · h                          the rates are in descent/rates.py
 
-network.py passes `g` on to the word's rows. Threads share the matrix and take no locks.
+network.py passes `g` on to the word's rows. Threads share the matrix, and a step takes no lock.
 """
 
 import math
@@ -24,7 +24,7 @@ from gramvec.kernels.jit import inline, macro
 from gramvec.kernels.simd import stack
 from gramvec.store.matrices import Array
 
-from .network import Network
+from .network import Network, context_row
 from .prefetching import keep_pace
 from .row import BATCH, Row, dots, load, step_rows, store, zeros
 from .sampling import Targets
@@ -40,6 +40,7 @@ class Scratch(NamedTuple):
     """One thread's room for the terms of a step."""
 
     hidden: Array  # row[2]: h, then g
+    rows: Array  # uint32[most targets]: where each target's context row is
     scores: Array  # float32[most targets]
     slopes: Array  # likewise
     moves: Array  # likewise: rate_t · slope_t
@@ -54,9 +55,8 @@ class Losses(NamedTuple):
 
 @macro
 def new_scratch(hidden: Array, most: int) -> Scratch:
-    return Scratch(
-        hidden, stack(most, np.float32), stack(most, np.float32), stack(most, np.float32)
-    )
+    rows, scores = stack(most, np.uint32), stack(most, np.float32)
+    return Scratch(hidden, rows, scores, stack(most, np.float32), stack(most, np.float32))
 
 
 @inline
@@ -67,15 +67,18 @@ def update(
 
     `upcoming` (uint32) lists rows to fetch meanwhile, for later steps. It changes no result.
     """
+    rows = scratch.rows[: len(targets.ids)]
+    for t in range(len(rows)):
+        rows[t] = context_row(network, targets.ids[t])
     early = len(upcoming) // 3  # scoring takes about a third of the time
-    _score_targets(network.rows, h, targets.ids, scratch, upcoming[:early])
+    _score_targets(network.rows, h, rows, scratch, upcoming[:early])
     for t in range(len(targets.ids)):
         positive = t < targets.positives
         label, weighted_lr = np.float32(positive), lr if positive else lr * targets.weight
         slope = weighted_lr * (label - sigmoid(scratch.scores[t]))
         scratch.slopes[t] = slope
         scratch.moves[t] = slope * network.context_rates[targets.ids[t]]
-    return _step_targets(network.rows, targets.ids, scratch, upcoming[early:])
+    return _step_targets(network.rows, rows, scratch, upcoming[early:])
 
 
 @inline
