@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from gramvec.text.tokens import tokenize
 from gramvec_trainer.kernels.lines import BREAK
-from gramvec_trainer.rare import census
-from gramvec_trainer.text import numbering
+from gramvec_trainer.text import numbering, vocabulary
 
 
 def mark_of(word):
@@ -30,8 +29,7 @@ def test_the_rare_words_seen_most_keep_their_places(tmp_path_factory, blocks, mi
     lines = [tokenize(line, "words").split() for line in "".join(blocks).split("\n")]
     counts = collections.Counter(token for line in lines for token in line if len(token) <= 200)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(numbering, "VOLUME_CHUNKS", 3)
-        patch.setattr(census, "RANGE_ENTRIES", 4)
+        patch.setattr(vocabulary, "RANGE_ENTRIES", 4)
         scratch, encoded = tmp_path_factory.getbasetemp(), map(str.encode, blocks)
         text = numbering.number_words(
             encoded, "words", lambda _: min_count, scratch, ["known"], most

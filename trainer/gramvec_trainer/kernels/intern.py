@@ -1,102 +1,185 @@
-"""Giving numbers to the pieces of a text between white space, and rewriting numbered text."""
+"""Giving numbers to the strings between a text's white space, and rewriting numbered text."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from gramvec.kernels.jit import inline, kernel
-from gramvec.kernels.keys import mix, starts_with
-from gramvec.kernels.simd import span
-from gramvec.store.hash_table import SEED
+import numpy as np
+from llvmlite import ir
+from numba import types
+
+from gramvec.kernels.jit import inline, intrinsic, kernel
+from gramvec.kernels.simd import I8, at, call, data, prefetch, stack
 from gramvec.store.matrices import Array
 
+from .key_table import KeyTable, extended, number_in, put, slot_of
 from .lines import BREAK, MAX_LINE
 
+_SPACE, _LINE_FEED = b" \n"
+_EIGHT_SPACES = 0x2020202020202020
+_BATCH = 64  # strings whose slots are fetched from memory together
+_I64 = ir.IntType(64)
 
-class Pieces(NamedTuple):
-    """Room for C byte strings."""
 
-    slots: Array  # int64[2 * C], a power of two: key << 32 | id + 1, or 0 when free
-    keys: Array  # int32[C]: each piece's hash
-    offsets: Array  # int64[C + 1], into `text`
-    text: Array  # uint8: a line feed after each piece
+class Strings(NamedTuple):
+    """Room for C distinct strings."""
+
+    table: KeyTable
+    counts: Array  # int32[C]
+    offsets: Array  # uint32[C + 1], into `text`, starting with 0
+    text: Array  # uint8: a line feed after each string
 
 
 class Interned(NamedTuple):
-    size: int  # pieces known now
-    bytes_read: int
+    distinct: int  # -1 when there was no room for them
     ids_written: int
 
 
-class Expanded(NamedTuple):
-    chunks_read: int
-    tokens_written: int
-    in_line: int  # tokens so far in the line that is still open
+@intrinsic
+def _load_eight(_: Any, text: Any, place: Any) -> Any:
+    """Eight bytes as one number, the first lowest. Checks no bounds."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        address = builder.gep(data(context, builder, text, arguments[0]), [arguments[1]])
+        return builder.load(builder.bitcast(address, _I64.as_pointer()), align=1)
+
+    return types.int64(text, types.intp), emit
+
+
+@intrinsic
+def _before_space(_: Any, eight: Any) -> Any:
+    """How many of eight bytes come before the first that is ASCII white space."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(I8, 8)
+        each = builder.bitcast(arguments[0], vector)
+        spaces = builder.icmp_unsigned("==", each, vector([_SPACE] * 8))
+        controls = builder.icmp_unsigned("<", builder.sub(each, vector([9] * 8)), vector([5] * 8))
+        bits = builder.bitcast(builder.or_(spaces, controls), I8)
+        return builder.zext(call(builder, "llvm.cttz.i8", I8, bits, ir.IntType(1)(0)), _I64)
+
+    return types.int64(types.int64), emit
 
 
 @inline
-def _holds(pieces: Pieces, entry: int, key: int, piece: Array) -> bool:
-    if entry >> 32 != key:
-        return False
-    after = entry & 0xFFFFFFFF
-    stored = span(pieces.text, pieces.offsets[after - 1], pieces.offsets[after] - 1)
-    return len(stored) == len(piece) and starts_with(stored, piece)
+def _eight_at(text: Array, place: int) -> int:
+    """With spaces for what lies past the end."""
+    if place + 8 <= len(text):
+        return _load_eight(text, place)  # type: ignore[no-any-return]
+    eight = _EIGHT_SPACES
+    for i in range(len(text) - 1, place - 1, -1):
+        eight = eight << 8 | at(text, i)
+    return eight
+
+
+@inline
+def _scan(text: Array, start: int) -> tuple[int, int]:
+    """The end and the key of the string that starts here. It may be empty."""
+    end, key = start, 0
+    while True:
+        eight = _eight_at(text, end)
+        length = _before_space(eight)
+        end += length
+        if length < 8:
+            after = -1 << 8 * length
+            return end, extended(key, eight & ~after | _EIGHT_SPACES & after)
+        key = extended(key, eight)
 
 
 @kernel
-def intern(pieces: Pieces, size: int, text: Array, ids: Array) -> Interned:
-    """Write each piece's id, and BREAK for each line feed, until the text ends or `pieces` is full.
+def intern(text: Array, strings: Strings, ids: Array) -> Interned:
+    """Write each string's number, and BREAK for each line feed.
 
-    `size` pieces are known so far. `text` is uint8[N], and `ids` int32[N + 1].
+    `text` is uint8[N], and `ids` int32[N + 1]. `strings` is empty, and its text has N + 1 bytes.
     """
-    count = i = 0
-    mask = len(pieces.slots) - 1
-    while i < len(text):
-        start, key = i, SEED
-        while i < len(text) and (text[i] > 32 or not (text[i] == 32 or 9 <= text[i] <= 13)):
-            key = mix(key, text[i])
-            i += 1
-        if i == start:
-            ids[count] = BREAK
-            count, i = count + (text[i] == 10), i + 1
+    table, distinct, count, place = strings.table, 0, 0, 0
+    starts, ends, keys = stack(_BATCH, np.int64), stack(_BATCH, np.int64), stack(_BATCH, np.int64)
+    while place < len(text):
+        batch = 0
+        while batch < _BATCH and place < len(text):
+            end, key = _scan(text, place)
+            prefetch(table.slots, key & len(table.slots) - 1)
+            starts[batch], ends[batch], keys[batch] = place, end, key
+            batch, place = batch + 1, end + 1
+        for i in range(batch):
+            if ends[i] > starts[i]:
+                slot = slot_of(table, keys[i])
+                if number_in(table, slot) < 0:
+                    if distinct == len(table.keys):
+                        return Interned(-1, 0)
+                    put(table, slot, keys[i], distinct)
+                    _keep(strings, distinct, text, starts[i], ends[i])
+                    distinct += 1
+                number = number_in(table, slot)
+                strings.counts[np.uint64(number)] += 1
+                ids[np.uint64(count)] = number
+                count += 1
+            if ends[i] < len(text):
+                ids[np.uint64(count)] = BREAK
+                count += at(text, ends[i]) == _LINE_FEED
+    return Interned(distinct, count)
+
+
+@inline
+def _keep(strings: Strings, number: int, text: Array, start: int, end: int) -> None:
+    place = at(strings.offsets, number)
+    for i in range(start, end):
+        strings.text[np.uint64(place)] = at(text, i)
+        place += 1
+    strings.text[place] = _LINE_FEED
+    strings.offsets[number + 1], strings.counts[number] = place + 1, 0
+
+
+@kernel
+def count_words(chunk_counts: Array, chunk_words: Array, starts: Array, counts: Array) -> int:
+    """Add up how often each word occurs, and return how long the text is once it is expanded.
+
+    `chunk_words` has each chunk's words, and BREAK after them. `starts` gets where each chunk's
+    begin. All are int32.
+    """
+    chunk = length = starts[0] = 0
+    for i, word in enumerate(chunk_words):
+        if word == BREAK:
+            chunk += 1
+            starts[chunk] = i + 1
             continue
-        piece, key = span(text, start, i), (key ^ key >> 15) & 0x7FFFFFFF
-        slot = key * 0x61C88647 >> 16 & mask
-        while pieces.slots[slot] and not _holds(pieces, pieces.slots[slot], key, piece):
-            slot = slot + 1 & mask
-        if not pieces.slots[slot]:
-            end = pieces.offsets[size]
-            if size == len(pieces.keys) or end + len(piece) >= len(pieces.text):
-                return Interned(size, start, count)
-            for j in range(len(piece)):
-                pieces.text[end + j] = piece[j]
-            pieces.text[end + len(piece)] = 10
-            pieces.keys[size], pieces.offsets[size + 1] = key, end + len(piece) + 1
-            size += 1
-            pieces.slots[slot] = key << 32 | size
-        ids[count] = (pieces.slots[slot] & 0xFFFFFFFF) - 1
-        count += 1
-    return Interned(size, i, count)
+        length += chunk_counts[chunk]
+        counts[word] += chunk_counts[chunk]
+    return length
 
 
 @kernel
-def expand(chunks: Array, words: Array, starts: Array, in_line: int, out: Array) -> Expanded:
-    """Replace each chunk by its words, until they end or `out` is full. No line is left empty or
-    longer than MAX_LINE.
-
-    Chunk i has ``words[starts[i]:starts[i + 1]]``. `starts` is int64, and the other arrays int32.
-    """
+def expand(chunks: Array, chunk_words: Array, starts: Array, out: Array) -> int:
+    """Replace each chunk by its words, end the last line, and return the length."""
     count = 0
-    for i in range(len(chunks)):
-        if chunks[i] == BREAK:
+    for chunk in chunks:
+        if chunk == BREAK:
             out[count] = BREAK
-            count, in_line = count + (in_line > 0), 0
+            count += 1
             continue
-        start, end = starts[chunks[i]], starts[chunks[i] + 1]
-        if count + 2 * (end - start) + 2 > len(out):
-            return Expanded(i, count, in_line)
-        for j in range(start, end):
-            if in_line == MAX_LINE:
+        i = at(starts, chunk)
+        while at(chunk_words, i) != BREAK:
+            out[np.uint64(count)] = at(chunk_words, i)
+            count, i = count + 1, i + 1
+    out[count] = BREAK
+    return count + 1
+
+
+@kernel
+def renumber(tokens: Array, ids: Array, limit: int, out: Array) -> int:
+    """Replace each token by its id, if that is from 0 to below `limit`, and return the length.
+
+    No line is left empty or longer than MAX_LINE. All are int32, and `tokens` ends with BREAK.
+    """
+    count = line_start = 0
+    for token in tokens:
+        if token == BREAK:
+            out[count] = BREAK
+            count = line_start = count + (count > line_start)
+        else:
+            word = at(ids, token)
+            kept = np.uint64(word) < np.uint64(limit)
+            if count - line_start == MAX_LINE and kept:
                 out[count] = BREAK
-                count, in_line = count + 1, 0
-            out[count] = words[j]
-            count, in_line = count + 1, in_line + 1
-    return Expanded(len(chunks), count, in_line)
+                count = line_start = count + 1
+            out[np.uint64(count)] = word
+            count += int(kept)
+    return count

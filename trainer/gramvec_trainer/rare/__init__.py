@@ -1,1 +1,0 @@
-"""Words seen too seldom for the vocabulary: choosing them, and giving them vectors."""
