@@ -73,7 +73,10 @@ def _descend(epochs: Epochs, parameters: Parameters, text: NumberedText, job: Jo
     """Run the epochs, from this command's checkpoint if it has one."""
     reporter, matrix = job.reporter, parameters.matrix
     base = job.base and job.base.fingerprint
-    identity = job.options.stored() | {"base model": base, "corpus": text.digest()}
+    # The first difference is the one that a user is told of, so causes come before their effects.
+    stored = job.options.stored()
+    given = {name: value for name, value in stored.items() if name not in job.unset}
+    identity = given | {"base model": base, "corpus": text.digest()} | stored
     checkpoint = job.space.checkpoint = Checkpoint(job.space.folder, identity)
     if position := checkpoint.restore(matrix, job.running.resume, reporter):
         epochs.position = position

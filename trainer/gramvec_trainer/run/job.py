@@ -23,3 +23,4 @@ class Job(NamedTuple):
     space: Workspace
     reporter: Reporter
     base: Base | None
+    unset: tuple[str, ...] = ()  # the options that follow the size of the corpus
