@@ -26,14 +26,14 @@ def corpus(tmp_path_factory):
 @pytest.fixture(scope="session")
 def model(corpus, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "topics.gramvec"
-    return train(corpus, path, dim=DIM, threads=1, quiet=True)
+    return train(corpus, path, dim=DIM, epochs=5, min_count=5, threads=1, quiet=True)
 
 
 @pytest.fixture(scope="session")
 def other_model(corpus, tmp_path_factory):
     """The same text in another space."""
     path = tmp_path_factory.mktemp("model") / "other.gramvec"
-    return train(corpus, path, dim=DIM, threads=1, seed=1, quiet=True)
+    return train(corpus, path, dim=DIM, epochs=5, min_count=5, threads=1, seed=1, quiet=True)
 
 
 @pytest.fixture(scope="session")

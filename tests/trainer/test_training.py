@@ -116,7 +116,7 @@ def test_the_command_line_trains_and_reports(corpus, tmp_path):
         (b"", "", "no words"),
         (b"?! ...\n", "", "no words"),
         (b"\x7fELF\0\0\1", "", "binary"),
-        (b"each word once\n", "", "--min-count"),
+        (b"each word once\n", "--min-count 2", "--min-count"),
         (b"alone\n" * 9, "", "no line has two words"),
         (b"a b " * 9, "--dim 0", "dim must be"),
         (b"a b " * 9, "--minn 5 --maxn 3", "minn must be"),

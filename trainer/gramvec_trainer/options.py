@@ -22,8 +22,12 @@ class Options:
     method: Annotated[Method, "How to learn the rows."] = "skipgram"
     dim: Annotated[int, "Numbers in a vector.", Range(1, MAX_DIM)] = 100
     window: Annotated[int, "Context words on each side, at most.", Range(1, 100)] = 5
-    epochs: Annotated[int, "Passes over the text.", Range(1, 100_000)] = 5
-    min_count: Annotated[int, "Train no rarer words.", Range(1, _MANY)] = 5
+    epochs: Annotated[
+        int, "Passes over the text. If unset, more for small text.", Range(1, 100_000)
+    ] = 5
+    min_count: Annotated[
+        int, "Train no rarer words. If unset, lower for small text.", Range(1, _MANY)
+    ] = 5
     max_rare: Annotated[
         int | None, "Keep so many rarer words. Default: what adds 30% to the file.", Range(0, _MANY)
     ] = None

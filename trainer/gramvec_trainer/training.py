@@ -24,6 +24,7 @@ from .options import Options, Running
 from .pairs import learn_pairs
 from .rare_words.learning import add_rare_words, most_rare
 from .run.job import Base, Job
+from .run.sizing import sized, sized_job, unset
 from .run.workspace import workspace
 from .text.numbering import MAX_TOKEN_BYTES, number_words
 
@@ -56,7 +57,8 @@ def train(
     # BLAS's threads spin as they wait for each other, so more of them than CPUs is ruinous.
     blas_threads = min(threads, cpu_count())
     with workspace(target) as space, threadpoolctl.threadpool_limits(blas_threads):
-        draft = _draft(blocks, Job(options, running, threads, space, reporter, base))
+        job = Job(options, running, threads, space, reporter, base, unset(options, given))
+        draft = _draft(blocks, job)
         draft.items = base.draft.items if base else None
         write_model(target, draft, scratch=space.folder)
     model = gramvec.load(target)
@@ -71,11 +73,13 @@ def _draft(blocks: Iterable[bytes], job: Job) -> Draft:
     text = number_words(
         blocks,
         options.tokenizer,
-        lambda _: options.min_count,
+        lambda tokens: sized(job, tokens).min_count,
         job.space.folder,
         known,
         most_rare(options.max_rare),
     )
+    job = sized_job(job, text.tokens_read)
+    options = job.options
     job.reporter.note(f"{text.counts.sum():,} tokens of {len(text.words):,} words")
     if text.too_long:
         job.reporter.note(f"Dropped {text.too_long:,} token(s) of over {MAX_TOKEN_BYTES} bytes")
