@@ -1,68 +1,183 @@
-"""The page at /, in a real browser."""
+"""The pages at / and /docs, in a real browser."""
 
+import itertools
 import os
-import shutil
+import signal
 
 import pytest
-from selenium import webdriver
+from browsing import browsing, free_port, proxying
 from support import eventually, serving
 
-FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-FLAGS += " --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1120,900"
+LABELS = """
+const box = node => node.getBoundingClientRect().toJSON(), map = document.getElementById("map");
+const labels = [...map.children];
+const sizes = labels.map(label => parseFloat(getComputedStyle(label).fontSize));
+return [box(map), labels.map(box), Math.min(...sizes), document.documentElement.scrollWidth];
+"""
+# Holds back replies about one word, whether or not the page cancels them.
+DELAY = """
+const [word] = arguments, real = fetch, held = [];
+window.release = () => held.map(resolve => resolve()).length;
+window.fetch = async (url, request) => {
+  const reply = await real(url, {...request, signal: null});
+  if (request.body?.includes(word)) await new Promise(resolve => held.push(resolve));
+  return reply;
+};
+"""
 
 
 @pytest.fixture(scope="module")
-def browser():
-    program, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (program and driver):
-        pytest.skip("needs chromium and chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = program
-    for flag in FLAGS.split() + ["--no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(flag)
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
-        yield chrome
+def page():
+    with browsing() as opened:
+        yield opened
 
 
-def texts(browser, selector):
-    script = "return [...document.querySelectorAll(arguments[0])].map(node => node.textContent)"
-    return browser.execute_script(script, selector)
+def words_of(neighbors):
+    return [word for word, _ in neighbors]
 
 
-def ask(browser, word):
-    box = browser.find_element("id", "word")
-    box.clear()
-    box.send_keys(word)
-    eventually(lambda: word in texts(browser, "#status")[0], 20)
+def test_exploring(page, server, starter):
+    page.open(server.url, "“king” is in the vocabulary")
+    page.type("recieve")  # the first word is selected, so this replaces it
+    page.wait("#status", "“recieve” is unseen, and is read as a misspelling of “receive”")
+    assert page.texts("#neighbors button") == words_of(starter.neighbors("recieve", 14))
+    assert page.texts("#ngrams span") == [piece.ngram for piece in starter.explain("recieve")]
+    assert page.texts("#map button") == ["recieve", *words_of(starter.neighbors("recieve", 24))]
+    page.wait("#answers button", "queen")
+    assert all(url.startswith(server.url) for url in page.fetched())
+    assert not page.find("#model").is_displayed() and not page.find("#item-query").is_displayed()
 
 
-def test_exploring(browser, server, starter):
-    browser.get(server.url)
-    ask(browser, "recieve")
-    assert "misspelling of “receive”" in texts(browser, "#status")[0]
-    assert texts(browser, "#neighbors button") == [
-        word for word, _ in starter.neighbors("recieve", 14)
+def test_the_address_holds_the_word(page, server, starter):
+    page.open(server.url)
+    page.type("piano")
+    page.wait("#status", "“piano”")
+    page.find("#neighbors button").click()
+    clicked = f"“{starter.neighbors('piano')[0].word}”"
+    page.wait("#status", clicked)
+    shared = page.chrome.current_url
+    page.chrome.refresh()
+    page.wait("#status", clicked)
+    for earlier in ("piano", "king"):  # the keystrokes made one entry
+        page.chrome.back()
+        page.wait("#status", f"“{earlier}”")
+        assert page.find("#word").get_property("value") == earlier
+    page.open(shared, clicked)
+
+
+def test_each_of_several_words_is_described(page, server):
+    page.open(server.url)
+    assert page.ask("recieve mail").splitlines() == [
+        "“recieve mail” is pooled from its words:",
+        "“recieve” is unseen, and is read as a misspelling of “receive”.",
+        "“mail” is in the vocabulary.",
     ]
-    assert texts(browser, "#ngrams span") == [piece.ngram for piece in starter.explain("recieve")]
-    assert len(texts(browser, "#map text")) == 25
-    assert "queen" in eventually(lambda: texts(browser, "#answers button"), 20)
-    browser.find_element("css selector", "#neighbors button").click()
-    eventually(lambda: "“receive” is in the vocabulary" in texts(browser, "#status")[0], 20)
-    fetched = browser.execute_script(
-        "return performance.getEntriesByType('resource').map(r => r.name)"
-    )
-    assert all(url.startswith(server.url) for url in fetched)
+    assert "“жжж” has no vector" in page.ask("mail жжж")
 
 
-def test_words_stay_text_and_a_key_unlocks(browser, quick):
-    words = ["<script>document.title='x'</script>", "<img/src=x>", "<b>bold</b>"]
-    model = quick([words] * 9, tokenizer="whitespace")
-    with serving("-m", model.path, "--api-key", "sesame") as server:
-        browser.get(server.url)
-        key = browser.find_element("id", "key")
-        eventually(key.is_displayed, 20)
-        key.send_keys("sesame\n")
-        ask(browser, words[2])
-        assert sorted(texts(browser, "#neighbors button")) == sorted(words[:2])
-        assert sorted(texts(browser, "#map text")) == sorted(words)
-        assert not texts(browser, "main script, main img, b")
+def test_the_analogy_follows_its_words(page, server, starter):
+    def answers(word):
+        return words_of(starter.neighbors(positive=[word, "woman"], negative=["man"], k=4))
+
+    page.open(server.url)
+    page.run(DELAY, "uncle")
+    page.fill("#b", "uncle")
+    page.wait("#analogy-status", "Waiting")
+    assert not page.texts("#answers button")
+    page.fill("#b", "recieve")
+    page.wait("#analogy-status", "“recieve” is unseen")
+    eventually(lambda: page.run("return release()") == 2, 20)
+    page.ask("queen")  # by now the late replies have been read
+    assert page.texts("#answers button") == answers("recieve") != answers("uncle")
+    page.fill("#b", "")
+    eventually(lambda: not page.texts("#answers button"), 20)
+
+
+@pytest.mark.parametrize("width", [320, 1120])
+def test_every_label_of_the_map_is_readable(page, server, width):
+    with page.on_a_screen(width, 800):
+        page.open(server.url)
+        for word in ("computer", "internationalization", "1984", "paris", "anti" * 20):
+            page.ask(word)
+            frame, labels, smallest_font, page_width = page.run(LABELS)
+            assert len(labels) == 25 and smallest_font >= 14 and page_width <= width
+            for label in labels:
+                assert all(label[edge] >= frame[edge] - 0.1 for edge in ("left", "top"))
+                assert all(label[edge] <= frame[edge] + 0.1 for edge in ("right", "bottom"))
+            for a, b in itertools.combinations(labels, 2):
+                across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+                down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
+                assert min(across, down) < 0.1
+
+
+def test_a_key_a_choice_of_models_and_low_limits(page, quick):
+    marked = ["<script>document.title='x'</script>", "<img/src=x>", "<b>bold</b>"]
+    russian = quick([["король", "и", "королева", "живут", "в", "замке"]] * 9, "ru.gramvec")
+    html = quick([marked] * 9, tokenizer="whitespace")
+    models = ["-m", f"ru={russian.path}", "-m", f"html={html.path}"]
+    with serving(*models, "--max-k", 2, "--api-key", "сезам") as server:
+        page.open(server.url, None)
+        page.wait("#notice", "needs a key")
+        page.type("wrong\n")
+        page.wait("#notice", "not accepted")
+        page.type("сезам\n")
+        assert page.wait("#status", "is in the vocabulary").split("”")[0][1:] in russian
+        eventually(lambda: page.texts("#answers button"), 20)
+        assert len(page.texts("#neighbors button")) == 2 and not page.texts(".fault")
+        assert not any("wrong" in url for url in [*page.fetched(), page.chrome.current_url])
+
+        page.find("#model").send_keys("html")
+        page.wait("#facts", "3 words")
+        page.ask(marked[2])
+        page.chrome.refresh()  # which keeps the key, the model and the word
+        page.wait("#status", marked[2])
+        assert sorted(page.texts("#neighbors button")) == sorted(marked[:2])
+        assert sorted(page.texts("#map button")) == sorted(marked)
+        assert not page.texts("main script, main img, b")
+
+        page.open(f"{server.url}/?model=gone")
+        assert "No model is called 'gone'" in page.texts("#notice")[0]
+
+
+def test_behind_a_proxy_it_outlasts_a_hung_and_a_stopped_service(page, tmp_path):
+    port = free_port()
+    with proxying(f"http://127.0.0.1:{port}", tmp_path) as url:
+        with serving("--port", port) as server:
+            page.open(url.rstrip("/"), "“king”")
+            os.kill(worker := server.workers()[0], signal.SIGSTOP)
+            try:
+                page.fill("#word", "piano")
+                page.wait("#status", "Waiting for the service")
+                assert not page.texts("#neighbors button, #map button, #ngrams span")
+                page.wait("#status", "The service is not answering. Trying again")
+            finally:
+                os.kill(worker, signal.SIGCONT)
+            page.wait("#status", "“piano” is in the vocabulary")
+        page.fill("#word", "violin")
+        page.wait("#status", "The service is not available (502). Trying again")
+        with serving("--port", port, "--root-path", "/words"):
+            page.wait("#status", "“violin” is in the vocabulary")
+            assert all(fetched.startswith(url) for fetched in page.fetched())
+            page.find("header a").click()
+            assert execute_example(page, "get", "/neighbors") == "200"
+            page.open(url)
+    page.fill("#word", "cello")
+    page.wait("#status", "The service cannot be reached. Trying again")
+
+
+def execute_example(page, method, path):
+    """Open a route on the API's page, press Execute, and return the status that it shows."""
+    block = f'.opblock-{method}:has([data-path="{path}"])'
+    for button in (".opblock-summary-control", ".execute"):
+        eventually(lambda button=button: page.texts(f"{block} {button}"), 30)
+        page.run("arguments[0].click()", page.find(f"{block} {button}"))
+    status = f"{block} .live-responses-table tbody .response-col_status"
+    return eventually(lambda: page.texts(status), 30)[0]
+
+
+def test_the_api_page_runs_its_examples_with_no_internet(page, server):
+    page.open(f"{server.url}/docs", None)
+    for path, operations in server.http.get("/openapi.json").json()["paths"].items():
+        for method in operations:
+            assert execute_example(page, method, path) == "200", (method, path)
+    assert all(url.startswith(server.url) for url in page.fetched())

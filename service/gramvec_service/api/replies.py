@@ -107,6 +107,7 @@ class InfoReply(Reply):
     oov: Oov
     pooling: Pooling
     tokens: int
+    longest_phrase: int = Field(description="The most tokens in a word of the vocabulary.")
     origin: dict[str, Any] = Field(description="How the model was made.")
     limits: dict[str, int]
 

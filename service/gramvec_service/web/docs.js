@@ -11,5 +11,6 @@ SwaggerUIBundle({
   deepLinking: true,
   tryItOutEnabled: true,
   defaultModelsExpandDepth: 0,
+  syntaxHighlight: false, // it takes seconds on a batch of vectors
   validatorUrl: null,
 });
