@@ -54,16 +54,15 @@ class Exposition:
     def _words(self) -> Iterator[core.Metric]:
         words = self._family(core.CounterMetricFamily, "words", "Words asked for.", "source")
         unseen = self._family(core.GaugeMetricFamily, "unseen_ratio", "Of words since the start.")
-        placeholders = self._family(
-            core.CounterMetricFamily, "placeholders", "Texts with no vector on OpenAI's route."
-        )
+        texts = self._family(core.CounterMetricFamily, "texts", "What became of texts.", "outcome")
         for model, total in zip(self._models, self._totals, strict=True):
             for source, place in SOURCE.items():
                 words.add_metric([source, *model], total[place])
             asked = total[: len(SOURCE)].sum()
             unseen.add_metric(model, 1 - total[SOURCE["vocabulary"]] / asked if asked else 0)
-            placeholders.add_metric(model, total[metrics.PLACEHOLDERS])
-        yield from (words, unseen, placeholders)
+            for outcome, place in metrics.OUTCOME.items():
+                texts.add_metric([outcome, *model], total[place])
+        yield from (words, unseen, texts)
 
     def _swaps(self) -> Iterator[core.Metric]:
         reloads = self._family(

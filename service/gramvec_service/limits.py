@@ -8,8 +8,9 @@ import pydantic
 from .errors import Refusal
 from .settings import Settings
 
-_WORDS = ("word", "a", "b", "prefix", "words", "positive", "negative", "among", "exclude")
-LIMITS = dict.fromkeys(_WORDS, "max_word") | dict.fromkeys(("text", "texts", "input"), "max_text")
+_WORDS = ("word", "a", "b", "prefix", "words", "positive", "negative", "among", "exclude", "leave")
+_TEXTS = ("text", "texts", "input", "examples")
+LIMITS = dict.fromkeys(_WORDS, "max_word") | dict.fromkeys(_TEXTS, "max_text")
 LIMITS["k"] = "max_k"
 _MOST_LISTS = 4  # in one query: positive, negative, among and exclude
 _OTHER_VALUES = 10_000  # a vector's numbers, and the fields
@@ -52,13 +53,20 @@ def within(what: str, size: int, settings: Settings, setting: str) -> None:
 
 
 def state(name: str, schema: dict[str, Any], settings: Settings) -> None:
-    """Write a field's limits into its JSON schema."""
-    if name in LIMITS:
-        for option in schema.get("anyOf", [schema]):
-            if option.get("type") == "array":
-                option["maxItems"] = settings.max_batch
-                state(name, option["items"], settings)
-            elif keyword := {"string": "maxLength", "integer": "maximum"}.get(option.get("type")):
-                option[keyword] = getattr(settings, LIMITS[name])
-        if schema.get("type") == "integer":
-            schema["default"] = min(schema["default"], schema["maximum"])
+    """Write a field's limits into its JSON schema, where it has no lower ones of its own."""
+    if name not in LIMITS:
+        return
+    limit = getattr(settings, LIMITS[name])
+    for option in schema.get("anyOf", [schema]):
+        if option.get("type") == "array":
+            _lower(option, "maxItems", settings.max_batch)
+            state(name, option["items"], settings)
+        elif option.get("type") == "string":
+            _lower(option, "maxLength", limit)
+        elif option.get("type") == "integer":
+            _lower(option, "maximum", limit)
+            _lower(option, "default", limit)
+
+
+def _lower(schema: dict[str, Any], keyword: str, limit: int) -> None:
+    schema[keyword] = min(schema.get(keyword, limit), limit)

@@ -9,6 +9,7 @@ import bisect
 import ctypes
 import multiprocessing
 from collections.abc import Iterable
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -17,14 +18,18 @@ from gramvec.query.results import SOURCES
 from gramvec.store.container import FINGERPRINT_DIGITS
 from gramvec.store.matrices import Array
 
+Outcome = Literal["matched", "unmatched", "corrected", "unchanged", "placeholder"]
+
 OTHER = "other"
 STATUSES = (200, 400, 401, 404, 405, 408, 412, 413, 422, 500, 503, OTHER)
 BOUNDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 5.0)
 
-# A worker's cells for one model: words by source, four single counts, and then for each route its
-# statuses, its latency buckets and its seconds.
+# A worker's cells for one model: words by source, texts by outcome, reloads, and whether the file
+# is refused; then for each route its statuses, its latency buckets and its seconds.
 SOURCE = {source: i for i, source in enumerate(SOURCES)}
-FAILED, SWITCHED, STALE, PLACEHOLDERS, _ROUTES = range(len(SOURCES), len(SOURCES) + 5)
+OUTCOME = {outcome: i for i, outcome in enumerate(get_args(Outcome), len(SOURCE))}
+_COUNTS = len(SOURCE) + len(OUTCOME)
+FAILED, SWITCHED, STALE, _ROUTES = range(_COUNTS, _COUNTS + 4)
 _STATUS = {status: i for i, status in enumerate(STATUSES)}
 BUCKETS = len(STATUSES)
 SECONDS = BUCKETS + len(BOUNDS) + 1
@@ -86,8 +91,8 @@ class Metrics:
         for i, count in enumerate(by_source):
             self._cells[i] += count
 
-    def placeholders(self, count: int) -> None:
-        self._cells[PLACEHOLDERS] += count
+    def texts(self, outcome: Outcome, count: int = 1) -> None:
+        self._cells[OUTCOME[outcome]] += count
 
     def reloaded(self, ok: bool) -> None:
         self._cells[SWITCHED if ok else FAILED] += 1

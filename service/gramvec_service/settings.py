@@ -23,8 +23,8 @@ class Settings:
     max_batch: Annotated[int, "Words or texts in a list.", _SIZE] = 10_000
     max_word: Annotated[int, "Characters in a word.", Range(1, MAX_WORD)] = 256
     max_text: Annotated[int, "Characters in a text.", _SIZE] = 100_000
-    max_k: Annotated[int, "Neighbours of one query.", _SIZE] = 1000
-    max_results: Annotated[int, "Neighbours in a batch: words times k.", _SIZE] = 100_000
+    max_k: Annotated[int, "Neighbours or items of one query.", _SIZE] = 1000
+    max_results: Annotated[int, "Neighbours or items in a batch: queries times k.", _SIZE] = 100_000
     max_pending: Annotated[int, "Heavy requests that a worker holds before 503.", _SIZE] = 64
     max_buffer: Annotated[int, "Bytes that a worker holds for clients before 503.", _SIZE] = 10**8
     max_connections: Annotated[int, "Open in a worker. The idlest makes room.", _SIZE] = 2000

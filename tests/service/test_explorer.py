@@ -93,6 +93,31 @@ def test_the_analogy_follows_its_words(page, server, starter):
     eventually(lambda: not page.texts("#answers button"), 20)
 
 
+def test_examples_teach_it_a_word(page, server, starter):
+    examples = ["we drank a glass of жжж with dinner", "red жжж is made from grapes"]
+    page.open(server.url)
+    assert not page.find("#teaching").is_displayed()
+    page.fill("#word", "жжж")
+    page.wait("#status", "No vector for")
+    page.find("#teaching summary").click()
+    page.fill("#examples", "\n\n".join(examples))
+    page.wait("#status", "is built from your sentences")
+    expected = starter.neighbors("жжж", 14, examples=examples)
+    assert page.texts("#neighbors button") == words_of(expected)
+    page.find("#neighbors button").click()
+    page.wait("#status", f"“{expected[0].word}” is in the vocabulary")
+
+
+def test_searching_items(page, shop_server, shop):
+    page.open(shop_server.url)
+    page.fill("#item-query", "bold sd crad")
+    page.wait("#items", "sd card")
+    expected = [f"{hit.text} {hit.id}" for hit in shop.search("bold sd crad")]
+    assert page.texts("#items span") == expected and not page.texts("#items b")
+    page.fill("#item-query", "жжж")
+    page.wait("#items-status", "No item matches")
+
+
 @pytest.mark.parametrize("width", [320, 1120])
 def test_every_label_of_the_map_is_readable(page, server, width):
     with page.on_a_screen(width, 800):
@@ -175,7 +200,8 @@ def execute_example(page, method, path):
     return eventually(lambda: page.texts(status), 30)[0]
 
 
-def test_the_api_page_runs_its_examples_with_no_internet(page, server):
+def test_the_api_page_runs_its_examples_with_no_internet(page, shop_server):
+    server = shop_server
     page.open(f"{server.url}/docs", None)
     for path, operations in server.http.get("/openapi.json").json()["paths"].items():
         for method in operations:

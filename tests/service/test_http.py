@@ -58,6 +58,17 @@ def test_neighbors(server, starter):
     assert (unknown["source"], unknown["neighbors"]) == ("none", [])
 
 
+def test_examples(server, starter):
+    for copies in (1, 50):  # light, and heavy
+        examples = ["we drank a glass of ЖЖЖ with dinner", "red ЖЖЖ is made from grapes"] * copies
+        reply = post(server, "/vector", word="ЖЖЖ", examples=examples)
+        assert np.array_equal(np.float32(reply["vector"]), starter.vector("ЖЖЖ", examples=examples))
+        assert (reply["source"], reply["seen"]) == ("examples", 2 * copies)
+        near = post(server, "/neighbors", word="ЖЖЖ", examples=examples)
+        assert near == starter.neighbors("ЖЖЖ", examples=examples).as_dict()
+    assert post(server, "/vector", word="king", examples=[])["source"] == "vocabulary"
+
+
 def test_texts_similarity_and_explain(server, starter):
     first, second = post(server, "/embed", texts=["a red car", "ЖЖЖ"])["results"]
     assert np.array_equal(np.float32(first["vector"]), starter.embed(["a red car"])[0])
@@ -87,6 +98,11 @@ def test_texts_similarity_and_explain(server, starter):
         ("POST /embed", json.dumps({"texts": ["a" * 100_001]}), 422, "--max-text"),
         ("POST /neighbors", '{"vector": [1, 2]}', 422, "numbers, not 2"),
         ("POST /neighbors", json.dumps({"vector": [float("nan")] * load().dim}), 422, "finite"),
+        ("POST /vector", '{"word": "a", "examples": ["b c"]}', 422, "example 1 lacks"),
+        ("POST /vector", json.dumps({"word": "a", "examples": ["a b"] * 101}), 422, "100 items"),
+        ("POST /neighbors", '{"text": "a", "examples": ["a b"]}', 422, "single word"),
+        ("GET /search?text=a", "", 422, "gramvec index"),
+        ("POST /search", '{"texts": []}', 422, "gramvec index"),
         ("POST /neighbors", "{}", 422, "give one of"),
         (
             "POST /neighbors/batch",
@@ -147,15 +163,15 @@ def test_pinning_the_model(server, starter):
         assert server.http.get("/info", headers={"X-Gramvec-Model": pin}).status_code == status
 
 
-def test_the_schema_is_true_of_its_own_examples(server):
-
+def test_the_schema_is_true_of_its_own_examples(shop_server):
+    server = shop_server
     schema = server.http.get("/openapi.json").json()
     assert (
         schema["components"]["schemas"]["VectorsQuery"]["properties"]["words"]["maxItems"] == 10_000
     )
     for path, operations in schema["paths"].items():
         for method, operation in operations.items():
-            asked = {p["name"]: p["example"] for p in operation["parameters"] if p.get("required")}
+            asked = {p["name"]: p["example"] for p in operation["parameters"] if "example" in p}
             url = path.format(**asked)
             body = None
             if method == "post":

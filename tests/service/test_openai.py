@@ -46,7 +46,8 @@ def test_refusals(client, bad, says):
 
 
 def test_a_text_with_no_vector_gets_a_placeholder(client, server, starter):
-    texts, before = ["a car", "* * *", "", "*\n* *", "---"], server.metric("gramvec_placeholders")
+    counter = 'gramvec_texts_total{outcome="placeholder"}'
+    texts, before = ["a car", "* * *", "", "*\n* *", "---"], server.metric(counter)
     data = client.embeddings.create(model="any", input=texts).data
     assert [getattr(item, "placeholder", False) for item in data] == [False] + [True] * 4
     vectors = np.array([item.embedding for item in data])
@@ -55,7 +56,7 @@ def test_a_text_with_no_vector_gets_a_placeholder(client, server, starter):
     same = np.eye(5, dtype=bool)
     same[1, 3] = same[3, 1] = True
     assert np.allclose(cosines[same], 1) and np.abs(cosines[~same]).max() < 4 / starter.dim**0.5
-    assert server.metric("gramvec_placeholders") - before == 4
+    assert server.metric(counter) - before == 4
 
 
 def test_placeholders_are_spread_as_by_chance_and_never_change():

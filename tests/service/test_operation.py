@@ -13,6 +13,7 @@ import numpy as np
 import psutil
 from support import eventually, refused, serving
 
+import gramvec
 from gramvec.compat import export_model
 
 
@@ -123,6 +124,8 @@ def test_keys_cors_and_logs():
 
 
 def test_no_query_loads_or_compiles_a_kernel(model, tmp_path):
+    items = [{"text": word, "kind": "a"} for word in model.words]
+    model = gramvec.index(items, tmp_path / "items", model=model, field="text", keep="kind")
     cache = shutil.copytree(os.environ["GRAMVEC_CACHE"], tmp_path / "cache")
     with serving("-m", model.path, GRAMVEC_CACHE=str(cache)) as server:
         shutil.rmtree(cache)
@@ -132,6 +135,9 @@ def test_no_query_loads_or_compiles_a_kernel(model, tmp_path):
             ("/embed", {"texts": [f"{word} 汉字"], "pooling": "fasttext"}),
             ("/neighbors", {"word": word, "prefix": "b", "min_count": 2, "exclude_variants": True}),
             ("/neighbors", {"text": word, "among": [word]}),
+            ("/vector", {"word": "x", "examples": [f"x {word}"]}),
+            ("/search", {"texts": [word, "é"], "where": {"kind": "a"}, "min_score": 0.1}),
+            ("/search", {"like": 1, "exact": True}),
         ):
             assert server.http.post(path, json=body).status_code == 200
         assert server.http.get("/explain", params={"word": word}).status_code == 200

@@ -86,7 +86,7 @@ def embeddings(call: Call, query: EmbeddingsQuery) -> Any:
     for i in missing:
         found.vectors[i] = placeholder(texts[i], model.dim)
     call.metrics.words(found.source_counts)
-    call.metrics.placeholders(len(missing))
+    call.metrics.texts("placeholder", len(missing))
 
     rows = serializing.vectors(found.vectors, query.encoding_format or "float")
     data = [{"object": "embedding", "index": i, "embedding": row} for i, row in enumerate(rows)]

@@ -1,11 +1,13 @@
 """What callers send. Each query also guesses its cost, so that heavy ones leave the event loop."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from gramvec import Model
 from gramvec.options import options_of
+from gramvec.query.examples import MAX_EXAMPLES
 from gramvec.query.filters import Filters
 from gramvec.store.metadata import Oov, Pooling
 
@@ -14,9 +16,13 @@ Words = Annotated[
     list[Word], Field(fail_fast=True)
 ]  # an error for each bad item would take a kilobyte
 Texts = Annotated[list[str], Field(fail_fast=True)]
+Examples = Annotated[
+    Texts | None, Field(max_length=MAX_EXAMPLES, description="Sentences that use the word.")
+]
 Encoding = Annotated[
     Literal["float", "base64"], Field(description="base64 is little-endian float32 bytes.")
 ]
+TURN_MICROSECONDS = 20_000
 
 
 def example(**fields: Any) -> ConfigDict:
@@ -31,6 +37,34 @@ class Query(BaseModel):
 
     def microseconds(self, model: Model) -> float:
         return 0
+
+
+def with_options(base: type[Query], group: type) -> type[Query]:
+    """A kind of query with a field for each of core's options in `group`."""
+    fields: dict[str, Any] = {}
+    for name, kind, _, default, text, limits in options_of(group):
+        bounds: dict[str, Any] = {"ge": limits.low, "le": limits.high} if limits else {}
+        kind, default = (Words, ()) if kind is tuple else (kind, default)
+        fields[name] = (
+            kind | None if default is None else kind,
+            Field(default, description=text, **bounds),
+        )
+    return create_model(group.__name__, __base__=base, **fields)
+
+
+def in_turns(texts: list[str], microseconds: float, set_up: float = 0) -> Iterator[list[str]]:
+    """A batch a little at a time, so that the work ends soon after its client has gone.
+
+    `microseconds` are those of all the texts, and `set_up` those that each turn takes besides.
+    """
+    turns = max(1, microseconds / max(TURN_MICROSECONDS, 10 * set_up))
+    step = max(1, int(len(texts) / turns))
+    for start in range(0, max(1, len(texts)), step):  # an empty batch has its options checked too
+        yield texts[start : start + step]
+
+
+def _examples_time(examples: list[str] | None) -> float:
+    return 200 + sum(map(len, examples)) / 3 if examples else 0
 
 
 class AboutQuery(Query):
@@ -49,6 +83,10 @@ class Vectorising(Composing):
 class VectorQuery(Vectorising):
     model_config = example(word="kingly")
     word: Word
+    examples: Examples = None
+
+    def microseconds(self, model: Model) -> float:
+        return _examples_time(self.examples)
 
 
 class VectorsQuery(Vectorising):
@@ -78,19 +116,7 @@ class ExplainQuery(Composing):
     word: Word = Field(examples=["kingly"])
 
 
-def _filter_fields() -> dict[str, Any]:
-    fields = {}
-    for name, kind, _, default, text, limits in options_of(Filters):
-        bounds: dict[str, Any] = {"ge": limits.low, "le": limits.high} if limits else {}
-        kind, default = (Words, ()) if kind is tuple else (kind, default)
-        fields[name] = (
-            kind | None if default is None else kind,
-            Field(default, description=text, **bounds),
-        )
-    return fields
-
-
-_Filtering: Any = create_model("Filtering", __base__=Composing, **_filter_fields())
+_Filtering: Any = with_options(Composing, Filters)
 
 
 class Searching(_Filtering):  # type: ignore[misc]
@@ -120,6 +146,10 @@ class SearchQuery(Searching):
     vector: Annotated[list[float], Field(fail_fast=True)] | None = None
     text: str | None = None
     among: Words | None = Field(None, description="Rank these instead of the vocabulary.")
+    examples: Examples = None
+
+    def microseconds(self, model: Model) -> float:
+        return super().microseconds(model) + _examples_time(self.examples)
 
 
 class BatchQuery(Searching):

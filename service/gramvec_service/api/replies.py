@@ -15,18 +15,23 @@ class Reply(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
-def _lookup_fields() -> dict[str, Any]:
-    fields = {}
-    for name, hint in get_type_hints(Lookup, include_extras=True).items():
+def fields_of(record: Any, **defaults: Any) -> dict[str, Any]:
+    """The fields of one of core's named tuples, as pydantic takes them."""
+    fields, defaults = {}, record._field_defaults | defaults
+    for name, hint in get_type_hints(record, include_extras=True).items():
         kind, text = get_args(hint) if get_origin(hint) is Annotated else (hint, None)
-        fields[name] = (kind, Field(Lookup._field_defaults.get(name, ...), description=text))
-    del fields["vector"]
+        fields[name] = (kind, Field(defaults.get(name, ...), description=text))
     return fields
 
 
-_FIELDS = _lookup_fields()
+def reply_of(name: str, fields: dict[str, Any]) -> type[Reply]:
+    return create_model(name, __base__=Reply, **fields)
+
+
+_FIELDS = fields_of(Lookup)
+del _FIELDS["vector"]
 _, _TOKENS = _FIELDS.pop("tokens")
-TokenReply: Any = create_model("TokenReply", __base__=Reply, **_FIELDS)
+TokenReply: Any = reply_of("TokenReply", _FIELDS)
 WordReply: Any = create_model(
     "WordReply", __base__=TokenReply, tokens=(list[TokenReply] | None, _TOKENS)
 )
@@ -99,6 +104,8 @@ class InfoReply(Reply):
     precision: Literal["float32", "float16", "int8"]
     bytes: int
     exact_search: bool
+    items: int = Field(description="That /search looks through.")
+    item_fields: list[str] = Field(description="That /search can filter by.")
     tokenizer: Tokenizer
     minn: int
     maxn: int

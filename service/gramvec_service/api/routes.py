@@ -1,28 +1,25 @@
-"""The routes: each takes its checked query, calls the model, and returns a dict or bytes."""
+"""The routes for words and texts. Each calls the model, and returns a dict or bytes."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
-from fastapi.responses import PlainTextResponse
-
-from gramvec import Model
 
 from .. import limits
-from ..exposition import Exposition
 from . import queries, replies, serializing
 from .context import Call
 
 router = APIRouter()
 
 SEARCHES_AT_ONCE = 128
-ENGLISH_SAMPLE = ["man", "king", "woman"]
 
 
 @router.post("/vector", response_model=replies.VectorReply)
 def vector(call: Call, query: queries.VectorQuery) -> Any:
     """The vector of any word, known or not."""
-    found = call.model.lookup(query.word, oov=query.oov, normalize=query.normalize)
+    found = call.model.lookup(
+        query.word, oov=query.oov, normalize=query.normalize, examples=query.examples
+    )
     call.metrics.word(found)
     reply = found.as_dict()
     reply["vector"] = serializing.vector(reply["vector"], query.encoding_format)
@@ -96,36 +93,3 @@ def explain(call: Call, query: Annotated[queries.ExplainQuery, Query()]) -> Any:
     found = call.model.explain(query.word, oov=query.oov)
     call.metrics.word(found.query)
     return found.as_dict()
-
-
-@router.get("/health", response_model=replies.HealthReply)
-def health(call: Call, query: Annotated[queries.AboutQuery, Query()]) -> Any:
-    """A worker answers only once its models are checked and warm."""
-    return {"status": "ok"}
-
-
-@router.get("/info", response_model=replies.InfoReply)
-def info(call: Call, query: Annotated[queries.AboutQuery, Query()]) -> Any:
-    """Facts about a model, the names of all the models, and the service's limits."""
-    stated = {name: value for name, value in vars(call.settings).items() if name.startswith("max_")}
-    service = {"name": call.name, "models": call.names, "limits": stated}
-    return call.model.info() | service | {"sample": _sample(call.model)}
-
-
-def _sample(model: Model) -> list[str]:
-    """The classic analogy if the model is English, else words that are common but not empty."""
-    if all(model.count(word) for word in ENGLISH_SAMPLE) and "the" in _commonest(model, 0, 20):
-        return ENGLISH_SAMPLE
-    words = _commonest(model, min(200, len(model) // 10), 100)
-    words.sort(key=lambda word: not (word.isalpha() and len(word) > 3))
-    return words[:3]
-
-
-def _commonest(model: Model, start: int, count: int) -> list[str]:
-    return [model.word(rank) for rank in range(start, min(start + count, len(model)))]
-
-
-@router.get("/metrics", response_class=PlainTextResponse, response_model=None)
-def metrics(call: Call) -> Any:
-    """Prometheus metrics, summed over the workers."""
-    return [Exposition(call.metrics).render()]

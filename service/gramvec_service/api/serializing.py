@@ -33,9 +33,16 @@ def vectors(rows: Array, encoding_format: str, missing: Array | None = None) -> 
 
 def listing(name: str, items: Iterable[Any], width: int, **rest: Any) -> Iterator[bytes]:
     """``{**rest, name: items}`` in pieces. Each item holds about `width` numbers."""
+    items, at_once = iter(items), 1 + PIECE_NUMBERS // (width + 10)
+    runs = iter(lambda: list(itertools.islice(items, at_once)), [])
+    return joined(name, runs, **rest)
+
+
+def joined(name: str, runs: Iterable[list[Any]], **rest: Any) -> Iterator[bytes]:
+    """As `listing`, with a piece for each run of items."""
     yield dumps(rest | {name: []})[:-2]
-    items, comma = iter(items), b""
-    while piece := list(itertools.islice(items, 1 + PIECE_NUMBERS // (width + 10))):
-        yield comma + dumps(piece)[1:-1]
+    comma = b""
+    for run in filter(None, runs):
+        yield comma + dumps(run)[1:-1]
         comma = b","
     yield b"]}"
