@@ -95,7 +95,7 @@ class ItemsBatchReply(Reply):
 @router.get("/search", response_model=ItemsReply)
 def search(call: Call, query: Annotated[ItemsQuery, fastapi.Query()]) -> Any:
     """The items that best match a text, best first. `gramvec index` adds items to a model."""
-    return _reply(call, call.model.search(query.text, like=query.like, **query.keywords(call)))
+    return _single(call, query)
 
 
 @router.post("/search", response_model=ItemsReply | ItemsBatchReply)
@@ -104,9 +104,13 @@ def search_by_post(call: Call, query: ItemsBodyQuery) -> Any:
     if [query.text, query.like, query.texts].count(None) != 2:
         raise BadInput("give one of: text, like, texts")
     if query.texts is None:
-        return search(call, query)
+        return _single(call, query)
     limits.within("texts times k", len(query.texts) * query.k, call.settings, "max_results")
     return _batch(call, query, query.texts)
+
+
+def _single(call: Call, query: ItemsQuery | ItemsBodyQuery) -> dict[str, Any]:
+    return _reply(call, call.model.search(query.text, like=query.like, **query.keywords(call)))
 
 
 def _batch(call: Call, query: ItemsBodyQuery, texts: list[str]) -> Iterator[bytes]:
