@@ -19,19 +19,23 @@ def learn_pairs(text: NumberedText, base: Draft | None) -> DraftPairs:
     counted = count_pairs(text.words, text.counts, text.tokens)
     if base is None:
         return DraftPairs(counted)
-    general, own = base.pairs
+    old = base.pairs
     if text.counts.sum() < base.counts.sum(dtype=np.float64):
-        return DraftPairs(general, own.plus(counted).best(MAX_PAIRS))
-    return DraftPairs(general.plus(counted).best(MAX_PAIRS), own)
+        return old._replace(own=old.own.plus(counted).best(MAX_PAIRS))
+    return old._replace(general=old.general.plus(counted).best(MAX_PAIRS))
 
 
 def count_pairs(words: list[str], counts: Array, tokens: Array) -> PairCounts:
     stretches = -(-len(tokens) // STRETCH)
     sampled = min(stretches, MAX_STRETCHES)
+    # A phrase stands between its own words, which are paired all the same.
+    is_phrase = np.array([*(" " in word for word in words), False])
+    has_phrases = is_phrase.any()
     keys, size = np.empty(sampled * STRETCH, np.uint32), 0
     for i in range(sampled):
         start = i * stretches // sampled * STRETCH
         ids = tokens[start : start + STRETCH + 1].view(np.uint32)  # so a line's end is a large id
+        ids = ids[~is_phrase.take(ids, mode="clip")] if has_phrases else ids
         paired = (ids[:-1] | ids[1:]) < 1 << WORD_BITS
         found = (ids[:-1] << WORD_BITS | ids[1:])[paired]
         keys[size : size + len(found)] = found

@@ -1,4 +1,7 @@
-"""Which words follow which in the training text: the table that `correct` reads."""
+"""Which words follow which in the training text: the tables that `correct` reads.
+
+A shrunk model also remembers which words it has lost, or it would take them all for typos.
+"""
 
 from typing import NamedTuple
 
@@ -11,6 +14,10 @@ LEVEL_BITS, LEVELS_PER_DOUBLING = 8, 8
 TIMES = 2 ** (np.arange(1 << LEVEL_BITS) / LEVELS_PER_DOUBLING)
 MAX_WORDS = 1 << 32 - LEVEL_BITS
 DISCOUNT = 0.75  # of each count: it is kept for what the text happens to lack
+
+# An item of `dropped` is a word's key, with its lowest bits replaced by the log2 of its count.
+COUNT_BITS = 4
+NONE_DROPPED = frozen(np.empty(0, np.uint32))
 
 
 class PairTable(NamedTuple):
@@ -25,6 +32,7 @@ class PairTable(NamedTuple):
 class Pairs(NamedTuple):
     general: PairTable
     own: PairTable  # of the smaller texts that were added with --from
+    dropped: Array = NONE_DROPPED  # uint32, rising: words that were cut from the vocabulary
 
 
 NO_TABLE = PairTable(

@@ -8,12 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..kernels.keys import all_word_keys
 from ..store import pairs
 from ..store.matrices import Array, frozen
 from ..store.pairs import DISCOUNT, LEVEL_BITS, NO_TABLE, Pairs, PairTable
+from ..store.words import pack
+from ..text.tokens import letters_only
 
 VECTOR_BYTES_PER_PAIR = 16  # so a text's pairs take at most a quarter of the vectors' room...
 ALWAYS_ALLOWED = 10_000  # ...unless there are only so many
+DROPPED_PER_WORD = 4
 
 
 @dataclasses.dataclass(frozen=True)
@@ -93,11 +97,29 @@ class DraftPairs(NamedTuple):
 
     general: PairCounts = NO_COUNTS
     own: PairCounts = NO_COUNTS
+    dropped: Array = pairs.NONE_DROPPED
 
     @classmethod
     def of(cls, stored: Pairs, words: list[str]) -> "DraftPairs":
-        return cls(PairCounts.of(stored.general, words), PairCounts.of(stored.own, words))
+        general, own = PairCounts.of(stored.general, words), PairCounts.of(stored.own, words)
+        return cls(general, own, stored.dropped)
 
     def tables(self, words: list[str], vector_bytes: int) -> Pairs:
         most = max(ALWAYS_ALLOWED, vector_bytes // VECTOR_BYTES_PER_PAIR)
-        return Pairs(self.general.table(words, most), self.own.table(words, most))
+        general, own = self.general.table(words, most), self.own.table(words, most)
+        return Pairs(general, own, self._dropped(words))
+
+    def _dropped(self, words: list[str]) -> Array:
+        """Those from before, and the counted words that are not among these: the commonest."""
+        counted, kept, low_bits = self.general, set(words), (1 << pairs.COUNT_BITS) - 1
+        lost = [
+            i for i, word in enumerate(counted.words) if word not in kept and letters_only(word)
+        ]
+        if not lost:
+            return self.dropped
+        keys = np.empty(len(lost), np.int64)
+        all_word_keys(pack([counted.words[i].encode() for i in lost]), keys)
+        levels = np.rint(np.log2(np.clip(counted.counts[lost], 1, 1 << low_bits))).astype(np.int64)
+        items = np.append(self.dropped, keys & ~low_bits | levels)
+        commonest = np.argsort(-(items & low_bits), kind="stable")[: DROPPED_PER_WORD * len(words)]
+        return frozen(np.sort(items[commonest]).astype(np.uint32))
