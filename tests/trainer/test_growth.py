@@ -121,3 +121,26 @@ def test_align_says_how_far_given_texts_moved(model, other_model, tmp_path):
     refused(*command, tmp_path / "x", says="--field needs --texts")
     refused(*command, tmp_path / "x", "--texts", tmp_path / "absent.csv", says="absent.csv")
     assert not (tmp_path / "x").exists()
+
+
+def grocery(lines):
+    rng = np.random.default_rng(0)
+    fruit = ["fresh ripe dried", "apple pear peach plum", "juice pie jam"]
+    meat = ["smoked grilled frozen", "ham salmon beef chicken", "steak sausage"]
+    shelves = (fruit if i % 2 else meat for i in range(lines))
+    return [" ".join(rng.choice(part.split()) for part in shelf) for shelf in shelves]
+
+
+def test_a_small_text_gives_its_words_their_sense(quick, starter):
+    shop = quick(grocery(200), from_model=starter.path, dim=starter.dim, epochs=5)
+    assert starter.similarity("apple", "macintosh") > starter.similarity("apple", "juice")
+    assert shop.similarity("apple", "juice") > shop.similarity("apple", "macintosh") + 0.1
+    assert {"pear", "peach", "plum"} & {found.word for found in shop.neighbors("apple")}
+    assert shop.similarity("apple", "pear") > shop.similarity("apple", "beef") + 0.1
+    others = ["king", "macintosh", "river"]
+    assert np.array_equal(shop.vectors(others), starter.vectors(others))
+
+
+def test_one_line_gives_no_word_a_new_sense(quick, starter):
+    grown = quick(["an apple and a king"], from_model=starter.path, dim=starter.dim)
+    assert grown.info()["origin"]["growth"]["least_cosine_to_old"] > 0.999

@@ -15,8 +15,11 @@ from gramvec.writing.hashing import Keys
 
 from ..subwords import Subwords
 from ..text.numbering import NumberedText
+from . import own_senses
 from .parameters import Parameters
 from .rates import Rates
+
+CENTRE_WORDS = 20_000
 
 
 def inherited(base: Draft, given: dict[str, Any]) -> dict[str, Any]:
@@ -105,7 +108,7 @@ class Growth:
             matrix[ranks[places[changed]]] = learnt[changed]
             return matrix
 
-        vectors = merged(base.vectors, parameters.vectors(), ~old if self._freeze else ...)
+        vectors = merged(base.vectors, self._vectors(parameters), ~old if self._freeze else ...)
         before = self._ids[old & base.vectors[self._ids].any(axis=1)]
         cosines = np.einsum("ij,ij->i", unit(base.vectors[before]), unit(vectors[ranks[before]]))
         growth = {"new_words": int((~old).sum()), "old_words_seen": len(before)}
@@ -128,6 +131,16 @@ class Growth:
             grown.weights = grown.text_weights()
             grown.weights[ranks[: len(base.words)]] = base.text_weights()
         return grown
+
+    def _vectors(self, parameters: Parameters) -> Array:
+        """Of the new text's words."""
+        base, text, vectors = self._base, self._text, parameters.vectors()
+        old_counts = np.where(self._old, base.counts[self._ids], 0)
+        shares = own_senses.pulls(text.counts, old_counts, base.counts.sum(dtype=np.float64))
+        if self._freeze or not shares.any():
+            return vectors
+        centre = unit(base.vectors[:CENTRE_WORDS]).mean(axis=0)
+        return own_senses.turned(vectors, shares, text, centre)
 
     def _ngrams(self, parameters: Parameters) -> tuple[Keys | None, Array]:
         base, subwords, known = self._base, self._subwords, self._rows >= 0
