@@ -26,7 +26,7 @@ def listed(found):
 
 
 def stored(model):
-    return list(map(listed, DraftPairs.of(model.tables.pairs, model.words)))
+    return list(map(listed, DraftPairs.of(model.tables.pairs, model.words)[:2]))
 
 
 def test_pairs_are_kept_through_growing_shrinking_and_aligning(quick, tmp_path):
@@ -47,6 +47,8 @@ def test_pairs_are_kept_through_growing_shrinking_and_aligning(quick, tmp_path):
     for before, after in zip(stored(grown), stored(small), strict=True):
         assert after == {pair: n for pair, n in before.items() if set(pair) <= set(small.words)}
 
+    assert len(small.tables.pairs.dropped) == len(grown) - len(small)
+
     larger = quick(first * 2, "larger", from_model=base.path)
     assert stored(larger) == [pytest.approx(counted(first * 3), rel=2 * ROUNDING), {}]
 
@@ -59,3 +61,8 @@ def test_a_long_text_is_sampled_and_keeps_its_telling_pairs(monkeypatch):
     found = listed(pairs.count_pairs(list(map(str, range(1000))), np.bincount(tokens), tokens))
     assert len(found) == 50
     assert found["0", "1"] == pytest.approx(4000, rel=0.2)
+
+
+def test_a_phrase_does_not_part_its_words():
+    found = pairs.count_pairs(["a", "b", "a b"], np.ones(3), np.array([0, 2, 1, -1, 0], np.int32))
+    assert listed(found) == {("a", "b"): 1}

@@ -134,6 +134,8 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
     pairs = NO_PAIRS  # as in version 1
     if "pairs.general.counts" in arrays:
         pairs = Pairs(pair_table("pairs.general"), pair_table("pairs.own"))
+    if "pairs.dropped" in arrays:
+        pairs = pairs._replace(dropped=array("pairs.dropped", "u4", None))
     letters, suggestions = array("letters", "u1", size), array("suggestions", "i4", size)
     items = None
     if any(name.startswith("items.") for name in arrays):
