@@ -43,11 +43,14 @@ class Options:
     buckets: Annotated[int, "Fold keys modulo this, as fastText does.", Range(0, _MANY)] = 0
     seed: Annotated[int, "With one thread, a seed gives one file.", Range(0, (1 << 63) - 1)] = 0
     tokenizer: Annotated[Tokenizer, "How text is cut into words."] = "words"
+    phrases: Annotated[bool, 'Also find and train phrases, such as "hard drive".'] = False
     weighting: Annotated[Weighting, "What svd factorises."] = "ppmi"
     freeze: Annotated[bool, "With --from, keep old words, and texts of them, exactly."] = False
 
     def __post_init__(self) -> None:
         check_options(self)
+        if self.phrases and self.freeze:
+            raise BadInput("--freeze keeps texts of old words exactly, and --phrases would not")
         if self.maxn and not 1 <= self.minn <= self.maxn:
             raise BadInput(f"minn must be from 1 to maxn ({self.maxn}), not {self.minn}")
 

@@ -27,6 +27,7 @@ from .run.job import Base, Job
 from .run.sizing import sized, sized_job, unset
 from .run.workspace import workspace
 from .text.numbering import MAX_TOKEN_BYTES, number_words
+from .text.pieces import Piece
 
 
 def train(
@@ -50,15 +51,16 @@ def train(
     reporter, threads = Reporter(running.quiet), running.threads or cpu_count()
     source = Corpus(corpus, reading, reporter)
     target = check_output(output, filter(None, [*source.files, from_model]))
-    blocks, sample = source.blocks(), TextSample()
+    pieces: Iterable[Piece | bytes] = source.pieces()
+    sample = TextSample()
     if base and not running.quiet:
-        blocks = sampling_lines(blocks, sample)
+        pieces = sampling_lines(source.blocks(), sample)
 
     # BLAS's threads spin as they wait for each other, so more of them than CPUs is ruinous.
     blas_threads = min(threads, cpu_count())
     with workspace(target) as space, threadpoolctl.threadpool_limits(blas_threads):
         job = Job(options, running, threads, space, reporter, base, unset(options, given))
-        draft = _draft(blocks, job)
+        draft = _draft(pieces, job)
         draft.items = base.draft.items if base else None
         write_model(target, draft, scratch=space.folder)
     model = gramvec.load(target)
@@ -68,19 +70,24 @@ def train(
     return model
 
 
-def _draft(blocks: Iterable[bytes], job: Job) -> Draft:
+def _draft(pieces: Iterable[Piece | bytes], job: Job) -> Draft:
     options, known = job.options, job.base.draft.words if job.base else []
     text = number_words(
-        blocks,
+        pieces,
         options.tokenizer,
         lambda tokens: sized(job, tokens).min_count,
         job.space.folder,
         known,
         most_rare(options.max_rare),
+        threads=job.threads,
+        phrases=options.phrases,
+        reporter=job.reporter,
     )
     job = sized_job(job, text.tokens_read)
     options = job.options
     job.reporter.note(f"{text.counts.sum():,} tokens of {len(text.words):,} words")
+    if options.phrases:
+        job.reporter.note(f"{sum(' ' in word for word in text.words):,} of those words are phrases")
     if text.too_long:
         job.reporter.note(f"Dropped {text.too_long:,} token(s) of over {MAX_TOKEN_BYTES} bytes")
     if len(text.tokens) == 2 * text.counts.sum():

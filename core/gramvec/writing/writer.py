@@ -13,7 +13,7 @@ from ..query.engine import Engine
 from ..store import container
 from ..store.arrays import Lexicon
 from ..store.matrices import Array, frozen, slices, unit
-from ..store.metadata import Metadata
+from ..store.metadata import MAX_PHRASE, Metadata
 from ..store.patterns import learn_patterns
 from ..store.rare import no_rare_words
 from ..store.rows import Rows, quantise
@@ -75,7 +75,10 @@ def _tables(draft: Draft, precision: str) -> tuple[Tables, Metadata]:
     tables = Tables(lexicon, index, flags, suggestions, pairs, context_matrix=matrix)
     reach = _tune(tables, draft.words) if vectors.values.size > search_index.EXACT_CELLS else None
     keyed = len(draft.keys().keys)
-    return tables, dataclasses.replace(draft.metadata, tokens=tokens, ngrams=keyed, reach=reach)
+    longest = min(1 + max(word.count(" ") for word in draft.words), MAX_PHRASE)
+    return tables, dataclasses.replace(
+        draft.metadata, longest_phrase=longest, tokens=tokens, ngrams=keyed, reach=reach
+    )
 
 
 def _has_length(matrix: Array) -> Array:
