@@ -8,14 +8,16 @@ import numpy as np
 import pytest
 from support import DIM, purity
 
-from gramvec.kernels.jit import kernel
+from gramvec.writing.draft import Draft
+from gramvec.writing.writer import write_model
 from gramvec_trainer import subwords
 from gramvec_trainer.descent import fit, rates
 from gramvec_trainer.descent.copies import MOST_PULL, Copies
 from gramvec_trainer.descent.parameters import Parameters
-from gramvec_trainer.kernels import merging, network
+from gramvec_trainer.kernels import merging
 from gramvec_trainer.kernels.hot_rows import TURN_PLACES
 from gramvec_trainer.kernels.locks import new_locks
+from gramvec_trainer.kernels.network import settle_all
 from gramvec_trainer.kernels.row import as_rows, new_matrix
 from gramvec_trainer.options import Options
 from gramvec_trainer.run import teams
@@ -26,12 +28,6 @@ def new_parameters(words, copies=0):
     visits = 1e6 / np.arange(1, len(words) + 1)
     chosen = subwords.choose(words, visits, Options())
     return Parameters(chosen, rates.choose(visits, chosen, Options()), visits, DIM, 0, copies)
-
-
-@kernel
-def settle_all(net):
-    for word in range(net.lazy):
-        network.settle(net, word)
 
 
 def test_threads_that_settle_together_pass_a_movement_on_once():
@@ -130,3 +126,10 @@ def test_teams_follow_the_caches(tmp_path, monkeypatch, caches, allowed, expecte
     found = teams.Teams()
     assert "".join(str(found.of_cpu(cpu)) for cpu in allowed) == expected
     assert found.current() in range(found.count) == range(int(max(expected)) + 1)
+
+
+def test_the_writer_s_threads_change_no_byte(starter, tmp_path):
+    draft = Draft.of(starter)
+    for threads in (1, 4):
+        write_model(tmp_path / str(threads), draft, threads=threads)
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "4").read_bytes()

@@ -7,7 +7,7 @@ from typing import Any
 import threadpoolctl
 
 import gramvec
-from gramvec.cpus import cpu_count
+from gramvec.cpus import cpu_count, meanwhile
 from gramvec.files.output import PathLike, check_output
 from gramvec.files.progress import Reporter
 from gramvec.files.read_options import ReadOptions
@@ -62,7 +62,7 @@ def train(
         job = Job(options, running, threads, space, reporter, base, unset(options, given))
         draft = _draft(pieces, job)
         draft.items = base.draft.items if base else None
-        write_model(target, draft, scratch=space.folder)
+        write_model(target, draft, scratch=space.folder, threads=threads)
     model = gramvec.load(target)
     if old is not None and not running.quiet:
         report_movement(old, model, sample, reporter)
@@ -95,13 +95,13 @@ def _draft(pieces: Iterable[Piece | bytes], job: Job) -> Draft:
             "no line has two words that reach --min-count, and words are learnt from those around "
             "them: give running text, or lower --min-count"
         )
-    pairs = learn_pairs(text, job.base.draft if job.base else None)
+    pairs = meanwhile(job.threads, learn_pairs, text, job.base.draft if job.base else None)
     if options.method == "svd":
         from .svd import factorise  # SciPy is slow to import
 
         draft = factorise(text, options, job.threads, job.reporter)
     else:
         draft = fit(text, job)
-    draft.pairs = pairs
+    draft.pairs = pairs.result()
     add_rare_words(draft, text, job)
     return draft

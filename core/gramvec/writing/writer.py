@@ -1,10 +1,12 @@
 """From a draft to its file, with all the tables that queries need."""
 
 import dataclasses
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
+from ..cpus import meanwhile
 from ..errors import BadInput
 from ..files.output import replacing
 from ..kernels import spelling
@@ -23,18 +25,23 @@ from . import search_index
 from .draft import END_OF_LINE, Draft
 from .hashing import near_spellings, searchable
 from .invented_words import invented
-from .item_index import build_items
 
 MAX_CORRECTIONS = 300_000  # rarer words than these are not offered as corrections
 TRIAL_QUERIES = 300
 
 
 def write_model(
-    path: Path, draft: Draft, precision: str = "float32", scratch: Path | None = None
+    path: Path,
+    draft: Draft,
+    precision: str = "float32",
+    scratch: Path | None = None,
+    threads: int = 1,
 ) -> None:
     """Build the look-up tables and the search index, and write the file."""
-    tables, metadata = _tables(draft, precision)
+    tables, metadata = _tables(draft, precision, threads)
     if draft.items is not None:
+        from .item_index import build_items  # SciPy is slow to import
+
         items = build_items(draft.items, Composer(_whole(tables), metadata))
         tables = tables._replace(items=items)
     arrays = flatten(tables)
@@ -44,7 +51,7 @@ def write_model(
         container.write(file, arrays, dataclasses.asdict(metadata))
 
 
-def _tables(draft: Draft, precision: str) -> tuple[Tables, Metadata]:
+def _tables(draft: Draft, precision: str, threads: int) -> tuple[Tables, Metadata]:
     listed = _has_length(draft.vectors)
     _has_length(draft.ngram_rows)
     if END_OF_LINE in draft.words:
@@ -55,24 +62,28 @@ def _tables(draft: Draft, precision: str) -> tuple[Tables, Metadata]:
     vectors = Rows(*map(frozen, quantise(draft.vectors, precision)))
     stored_rows = quantise(draft.ngram_rows, precision)
     # A padded matrix is written as it is; kernels need it in one piece only for `_whole`.
-    ngrams = draft.ngrams(Rows(*(frozen(array[:0]) for array in stored_rows)))
+    ngrams = meanwhile(threads, draft.ngrams, Rows(*(frozen(array[:0]) for array in stored_rows)))
+    patterns = meanwhile(threads, learn_patterns, words, vectors)
+    index = meanwhile(threads, search_index.build_index, vectors, np.flatnonzero(listed))
+    pairs = meanwhile(threads, draft.pairs.tables, draft.words, vectors.values.nbytes)
     tokens = max(1, min(int(draft.counts.sum(dtype=np.float64)), 1 << 62))
 
     offered = np.flatnonzero(listed)[:MAX_CORRECTIONS]
     weights = frozen(np.asarray(() if draft.weights is None else draft.weights, np.float32))
-    patterns = learn_patterns(words, vectors)
     rare = draft.rare or no_rare_words(vectors.values.shape[1])
     spellings = near_spellings(words, offered)
-    lexicon = Lexicon(words, vectors, weights, ngrams, spellings, patterns, rare, tokens, 0.0)
-    suggestions = _twins(lexicon)
+    flags, matrix = letter_flags(draft.words), draft.context_matrix
+    lexicon = Lexicon(
+        words, vectors, weights, ngrams.result(), spellings, patterns.result(), rare, tokens, 0.0
+    )
+    suggestions = _twins(lexicon, threads)
     lexicon = lexicon._replace(
         spellings=near_spellings(words, offered[suggestions[offered] < 0]),
-        ngrams=ngrams._replace(rows=stored_rows),
+        ngrams=lexicon.ngrams._replace(rows=stored_rows),
     )
-    index = search_index.build_index(vectors, np.flatnonzero(listed))
-    pairs = draft.pairs.tables(draft.words, vectors.values.nbytes)
-    flags, matrix = letter_flags(draft.words), draft.context_matrix
-    tables = Tables(lexicon, index, flags, suggestions, pairs, context_matrix=matrix)
+    tables = Tables(
+        lexicon, index.result(), flags, suggestions, pairs.result(), context_matrix=matrix
+    )
     reach = _tune(tables, draft.words) if vectors.values.size > search_index.EXACT_CELLS else None
     keyed = len(draft.keys().keys)
     longest = min(1 + max(word.count(" ") for word in draft.words), MAX_PHRASE)
@@ -91,11 +102,15 @@ def _has_length(matrix: Array) -> Array:
     return squares > 0
 
 
-def _twins(lexicon: Lexicon) -> Array:
+def _twins(lexicon: Lexicon, threads: int) -> Array:
     twins = np.empty(len(lexicon.words.counts), np.int32)
-    for part in slices(*lexicon.vectors.values.shape):
+
+    def find(part: slice) -> None:
         vectors = frozen(lexicon.vectors.floats(part))
         spelling.find_twins(lexicon, part.start, vectors, twins)
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(find, slices(*lexicon.vectors.values.shape, cells=1 << 18)))
     return twins
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 
+from gramvec.cpus import meanwhile
 from gramvec.writing.draft import Draft
 
 from .. import subwords
@@ -23,9 +24,12 @@ QUICK_CHECKPOINT = 256 << 20  # bytes that can be saved on Ctrl-C without keepin
 
 def fit(text: NumberedText, job: Job) -> Draft:
     options = job.options
+    sampler = meanwhile(job.threads, new_sampler, text.counts, options)
+    digest = meanwhile(job.threads, text.digest)
     keep = keep_chances(text.counts, options.sample)
     visits = text.counts * keep * options.epochs
     chosen = subwords.choose(text.words, visits, options)
+    shared_rows = meanwhile(job.threads, chosen.shared_rows)
     row_rates = rates.choose(visits, chosen, options)
     growth = Growth(job.base.draft, text, chosen, options.freeze) if job.base else None
     row_rates = growth.rates(row_rates) if growth else row_rates
@@ -42,16 +46,16 @@ def fit(text: NumberedText, job: Job) -> Draft:
 
     row_pulls = pulls(text.counts, visits, row_rates.contexts, options)
     copies = Copies(parameters, row_pulls, teams.current, threads)
-    epochs = Epochs(copies, new_sampler(text.counts, options), text.tokens, keep, options)
-    _descend(epochs, parameters, text, job._replace(threads=threads))
+    epochs = Epochs(copies, sampler.result(), text.tokens, keep, options)
+    _descend(epochs, parameters, digest.result(), job._replace(threads=threads))
     losses = epochs.position.epoch_losses()
-    del epochs
+    del epochs, sampler
     text.release()
 
     if growth:
         draft = growth.finish(parameters)
     else:
-        vectors, (keys, used) = parameters.vectors(), chosen.shared_rows()
+        vectors, (keys, used) = parameters.vectors(job.threads), shared_rows.result()
         rows = parameters.take_rows(chosen.groups[used], parameters.shares[used])
         draft = Draft(
             options.metadata(),
@@ -69,14 +73,14 @@ def fit(text: NumberedText, job: Job) -> Draft:
     return draft
 
 
-def _descend(epochs: Epochs, parameters: Parameters, text: NumberedText, job: Job) -> None:
+def _descend(epochs: Epochs, parameters: Parameters, corpus_digest: str, job: Job) -> None:
     """Run the epochs, from this command's checkpoint if it has one."""
     reporter, matrix = job.reporter, parameters.matrix
     base = job.base and job.base.fingerprint
     # The first difference is the one that a user is told of, so causes come before their effects.
     stored = job.options.stored()
     given = {name: value for name, value in stored.items() if name not in job.unset}
-    identity = given | {"base model": base, "corpus": text.digest()} | stored
+    identity = given | {"base model": base, "corpus": corpus_digest} | stored
     checkpoint = job.space.checkpoint = Checkpoint(job.space.folder, identity)
     if position := checkpoint.restore(matrix, job.running.resume, reporter):
         epochs.position = position

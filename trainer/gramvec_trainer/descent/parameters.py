@@ -1,11 +1,13 @@
 """Laying out the rows that gradient descent trains, and reading vectors back from them."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from gramvec.store.matrices import Array, slices
 
 from ..kernels.locks import new_locks
-from ..kernels.network import NO_COPY, WORD, Network, compose_all
+from ..kernels.network import NO_COPY, WORD, Network, compose_all, settle_all
 from ..kernels.row import as_rows, new_matrix, padded
 from ..run.resources import check_memory
 from ..subwords import Subwords
@@ -63,11 +65,15 @@ class Parameters:
             NO_COPY,
         )
 
-    def vectors(self) -> Array:
+    def vectors(self, threads: int = 1) -> Array:
         """Each word's mean. This also brings the lazy words' rows and means up to date."""
         size, dim = self.contexts.shape
         vectors = new_matrix(size, dim)
-        compose_all(self.network, as_rows(vectors, dim))
+        rows = as_rows(vectors, dim)
+        settle_all(self.network)
+        with ThreadPoolExecutor(threads) as pool:
+            parts = slices(size, dim, cells=1 << 19)
+            list(pool.map(lambda part: compose_all(self.network, part.start, rows[part]), parts))
         return vectors[:, :dim]
 
     def take_rows(self, groups: Array, shares: Array) -> Array:

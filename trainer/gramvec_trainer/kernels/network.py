@@ -114,8 +114,21 @@ def write_gradient(network: Network, word: int, gradient: Row) -> None:
 
 
 @kernel
-def compose_all(network: Network, vectors: Array) -> None:
-    """Settle every lazy word, then write every word's mean in `vectors`, row[V]."""
-    for i in range(network.lazy + len(vectors)):
-        word = i if i < network.lazy else i - network.lazy
-        store(vectors, word, read_mean(network, word, True))
+def settle_all(network: Network) -> None:
+    for word in range(network.lazy):
+        settle(network, word)
+
+
+@kernel
+def compose_all(network: Network, first: int, vectors: Array) -> None:
+    """Write the means of the words from `first` on in `vectors`, row[N], and keep the lazy ones'.
+
+    The lazy words must have settled.
+    """
+    for i in range(len(vectors)):
+        word = first + i
+        mean = compose(network, word)
+        store(vectors, i, mean)
+        if word < network.lazy:
+            store(network.rows, network.means + 2 * word, mean)
+            store(network.rows, network.means + 2 * word + 1, mean)
