@@ -16,6 +16,7 @@ import uvicorn
 from uvicorn.supervisors.multiprocess import Process
 
 from gramvec import GramvecError
+from gramvec.query.threads import LIMITS
 
 from . import logs
 from .metrics import Scoreboard
@@ -24,6 +25,7 @@ from .snapshots import Snapshots
 
 BACKLOG = 2048
 LAME_DUCK_SECONDS = 1  # for a busy connection's next request, whose reply tells it to close
+TEXT_CACHE_BYTES = 32 << 20
 SWITCH_SECONDS = 0.0002  # how long a heavy request's thread may keep the GIL from a light one
 
 
@@ -93,6 +95,7 @@ def _connection(settings: Settings, **uvicorn_arguments: Any) -> asyncio.Protoco
 
 def _prepare(shared: Shared, row: int) -> Any:
     gc.disable()
+    LIMITS.threads, LIMITS.cache_bytes = 1, TEXT_CACHE_BYTES  # the workers are the parallelism
     from .app import create_app
 
     try:

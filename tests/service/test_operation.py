@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
@@ -142,6 +143,19 @@ def test_no_query_loads_or_compiles_a_kernel(model, tmp_path):
             assert server.http.post(path, json=body).status_code == 200
         assert server.http.get("/explain", params={"word": word}).status_code == 200
         assert not cache.exists()
+
+
+def test_a_large_batch_stays_on_one_thread(server):
+    def threads():
+        return {thread.id for thread in psutil.Process(server.workers()[-1]).threads()}
+
+    server.http.post("/embed", json={"texts": ["king"] * 2000})  # starts the heavy requests' own
+    before, texts = threads(), [" ".join(f"w{i}x{j}" for j in range(9000)) for i in range(20)]
+    with ThreadPoolExecutor(1) as pool:
+        asking = pool.submit(server.http.post, "/embed", json={"texts": texts})
+        while not asking.done():
+            assert threads() <= before
+    assert asking.result().status_code == 200
 
 
 def test_failed_starts_say_why(server, model, tmp_path):
