@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,15 +15,15 @@ from ..store.schema import Tables
 from ..store.words import WordList
 from ..text.query_text import word_line, word_lines
 from ..text.variants import Variants
+from .describing import Describer
 from .lookups import Lookups
-from .results import SOURCES, Lookup
+from .results import Lookup
 
 if TYPE_CHECKING:
     from .engine import Engine
 
-_VOCABULARY, _SPELLING, _NONE, _SEVERAL = map(
-    int, (Source.VOCABULARY, Source.SPELLING, Source.NONE, Source.SEVERAL)
-)  # reading an enum's member takes as long as finding a word
+# Reading an enum's member takes as long as finding a word.
+_NONE, _SEVERAL = int(Source.NONE), int(Source.SEVERAL)
 
 _MEANS: dict[Oov | None, int] = {
     "ngrams": 0,
@@ -40,7 +40,7 @@ class Composer:
         self._tables, self.tokenizer = tables, metadata.tokenizer
         self._longest_phrase = metadata.longest_phrase
         self.words = WordList(tables.lexicon.words)
-        self._twins = tables.suggestions.data.cast("B").cast("i")
+        self._describer = Describer(self.words, tables.suggestions)
         self._means = _MEANS | {None: _MEANS[metadata.oov]}
 
     @cached_property
@@ -80,7 +80,8 @@ class Composer:
         engine, line, means = self.engine, word_line(word, self.tokenizer), self.means(oov)
         out, facts = np.empty(engine.dim, np.float32), np.empty(1, FACTS)
         if not engine.word_kernels.compose(line, means, out, facts):
-            return Lookup(**self._describe(word, unit(out) if normalize else out, facts.item(0)))
+            vector = unit(out) if normalize else out
+            return Lookup(**self._describer.one(word, vector, facts.item(0)))
         found: Lookup = self.lookups([word], oov, normalize)[0]  # it may be several tokens
         if found.vector is None:
             raise NoVector(word)
@@ -91,7 +92,7 @@ class Composer:
         facts = np.empty(len(words), FACTS)
         rows = self.engine.words(lines, len(words), means, facts)
         tokens = self._sum_up_tokens(lines.split(b"\n"), means, facts) if b" " in lines else {}
-        return Lookups(words, unit(rows) if normalize else rows, facts, self._describe, tokens)
+        return Lookups(words, unit(rows) if normalize else rows, facts, self._describer, tokens)
 
     def _sum_up_tokens(self, lines: list[bytes], means: int, facts: Array) -> dict[int, Lookups]:
         """A word of several tokens has the n-grams of all, and the source of the least sure.
@@ -107,7 +108,7 @@ class Composer:
             answered = [Source.NGRAMS if source == _NONE else source for source in sources]
             facts["source"][i] = _NONE if min(sources) == _NONE else max(answered)
             facts["known"][i], facts["total"][i] = each["known"].sum(), each["total"].sum()
-            found[i] = Lookups(tokens, rows, each, self._describe, {})
+            found[i] = Lookups(tokens, rows, each, self._describer, {})
         return found
 
     def word_id(self, word: str) -> int:
@@ -123,28 +124,3 @@ class Composer:
     def count(self, word: str) -> int:
         word_id = self.word_id(word)
         return int(self._tables.lexicon.words.counts[word_id]) if word_id >= 0 else 0
-
-    def _describe(self, word: str, vector: Any, facts: Any) -> dict[str, Any]:
-        """The fields of a `Lookup`, less those that do not apply."""
-        source, word_id, known, total, seen, head, tail, suggestion, confidence = facts
-        in_vocab = source == _VOCABULARY and word_id >= 0
-        fields = {
-            "word": word,
-            "vector": vector,
-            "in_vocab": in_vocab,
-            "source": SOURCES[source],
-            "coverage": known / total if total else float(source == _VOCABULARY),
-        }
-        if in_vocab:
-            suggestion = self._twins[word_id]
-        elif word_id >= 0 and source == _SPELLING:
-            fields["corrected"] = self.words[word_id]
-        elif head >= 0 or tail >= 0:
-            fields["parts"] = self.words.at((head, tail))
-        if suggestion >= 0 and suggestion < len(self.words):
-            fields["suggestion"] = self.words[suggestion]
-        if confidence:
-            fields["confidence"] = round(confidence, 4)
-        if seen:
-            fields["seen"] = seen
-        return fields

@@ -1,19 +1,14 @@
 """The answer for many words at once."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from ..kernels.records import Source
 from ..store.matrices import Array
+from .describing import Describer
 from .results import SOURCES, Lookup
-
-if TYPE_CHECKING:
-    pass
-
-
-Describe = Callable[[str, Any, tuple[Any, ...]], dict[str, Any]]
 
 
 class Lookups(Sequence[Lookup]):
@@ -24,11 +19,11 @@ class Lookups(Sequence[Lookup]):
         words: list[str],
         vectors: Array,
         facts: Array,
-        describe: Describe,
+        describer: Describer,
         tokens: "dict[int, Lookups]",
     ) -> None:
         self._tokens = tokens  # of the words that have several, by place
-        self._words, self._facts, self._describe = words, facts, describe
+        self._words, self._facts, self._describer = words, facts, describer
         self.vectors = vectors  # zeros where `missing`
         self.missing = facts["source"] == Source.NONE
 
@@ -39,7 +34,7 @@ class Lookups(Sequence[Lookup]):
         if isinstance(i, slice):
             return [self[place] for place in range(len(self))[i]]
         vector = None if self.missing[i] else self.vectors[i]
-        fields = self._describe(self._words[i], vector, self._facts.item(i))
+        fields = self._describer.one(self._words[i], vector, self._facts.item(i))
         if tokens := self._tokens.get(i % len(self)):
             fields["tokens"] = list(tokens)
         return Lookup(**fields)
@@ -54,7 +49,7 @@ class Lookups(Sequence[Lookup]):
 
     def as_dicts(self, vectors: Sequence[Any]) -> list[dict[str, Any]]:
         """`Lookup.as_dict` for every word, several times faster, with these for the vectors."""
-        replies = list(map(self._describe, self._words, vectors, self._facts.tolist()))
+        replies = self._describer.many(self._words, vectors, self._facts)
         for i in self._tokens:
             replies[i] = self[i].as_dict() | {"vector": vectors[i]}
         return replies

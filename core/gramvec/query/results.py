@@ -31,15 +31,25 @@ class Lookup(NamedTuple):
     def as_dict(self, vector: bool = True) -> dict[str, Any]:
         """As HTTP and `--json` give it: without the optional fields that do not apply."""
         reply: dict[str, Any] = {
-            name: value
-            for name, value in zip(self._fields, self)  # noqa: B905 - strict is slow
-            if value is not None or name == "vector"
+            "word": self.word,
+            "vector": self.vector,
+            "in_vocab": self.in_vocab,
+            "source": self.source,
+            "coverage": self.coverage,
         }
+        if self[_REQUIRED:] != _NO_OPTIONAL:
+            for name, value in zip(_OPTIONAL, self[_REQUIRED:]):  # noqa: B905 - strict is slow
+                if value is not None:
+                    reply[name] = value
         if not vector:
             del reply["vector"]
         if self.tokens:
             reply["tokens"] = [token.as_dict(vector=False) for token in self.tokens]
         return reply
+
+
+_OPTIONAL = tuple(Lookup._field_defaults)
+_REQUIRED, _NO_OPTIONAL = len(Lookup._fields) - len(_OPTIONAL), (None,) * len(_OPTIONAL)
 
 
 class Embeddings(NamedTuple):
