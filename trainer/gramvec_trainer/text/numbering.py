@@ -8,8 +8,9 @@ threads there are.
 import functools
 import hashlib
 import mmap
+import os
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -180,13 +181,32 @@ def _write(
         return for_training, encode(tokens, ids) if has_rare else tokens[:0]
 
     with tempfile.TemporaryFile(dir=scratch) as file, tempfile.TemporaryFile(dir=scratch) as other:
-        for for_training, with_rare in workers.map(encoded, volumes):
-            file.write(for_training.data)
-            other.write(with_rare.data)
+        writes = _placed(workers.map(encoded, volumes), (file, other))
+        for _ in workers.map(_Write.run, writes):
+            pass
         mapping = _mapped(file)
         return mapping, _mapped(other) if has_rare else mapping
 
 
+class _Write(NamedTuple):
+    file: IO[bytes]
+    offset: int
+    array: Array
+
+    def run(self) -> None:
+        data, done = self.array.view(np.uint8), 0
+        while done < len(data):  # a full disk raises only at the next call
+            done += os.pwrite(self.file.fileno(), data[done:].data, self.offset + done)
+
+
+def _placed(parts: Iterable[Sequence[Array]], files: Sequence[IO[bytes]]) -> Iterator[_Write]:
+    """Each part has an array for each file, which goes after those before it."""
+    ends = [0] * len(files)
+    for arrays in parts:
+        for i, array in enumerate(arrays):
+            yield _Write(files[i], ends[i], array)
+            ends[i] += array.nbytes
+
+
 def _mapped(file: IO[bytes]) -> mmap.mmap:
-    file.flush()
     return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -10,6 +10,8 @@ import numpy as np
 
 from gramvec.store.matrices import Array
 
+from .workers import Workers
+
 
 class Shelved(NamedTuple):
     """An array on a shelf. Any thread may read any part of it."""
@@ -37,8 +39,9 @@ class Shelf:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for file in self._files.values():
-            file.close()
+        # Freeing a file's pages takes long enough to share out.
+        with Workers(max(1, len(self._files))) as workers:
+            list(workers.map(lambda file: file.close(), self._files.values()))
 
     def put(self, array: Array) -> Shelved:
         thread = threading.get_ident()

@@ -13,15 +13,13 @@ from gramvec.store.matrices import Array
 
 from .interner import number_strings
 from .shelf import Shelf, Shelved
-from .volumes import Volume, marks_of, spell
+from .volumes import ENTRY, Volume, marks_of, spell
 from .workers import Workers
 
 RANGE_ENTRIES = 1 << 16  # added up at once, unless that takes more than MAX_RANGES
 MAX_RANGES = 256
 
 _RANGE_STARTS = np.arange(-MAX_RANGES // 2, MAX_RANGES // 2) * ((1 << 64) // MAX_RANGES)
-# `first` is a word's first volume << 32 | its number there, so it sorts as the text does.
-_TOTAL = np.dtype([("mark", "i8"), ("count", "i8"), ("first", "i8")])
 
 
 class Counted(NamedTuple):
@@ -69,6 +67,21 @@ class Vocabulary(NamedTuple):
     ids: WordIds
 
 
+class _Totals(NamedTuple):
+    """Of some words, by ascending mark. All are int64."""
+
+    marks: Array
+    counts: Array
+    firsts: Array  # a word's first volume << 32 | its number there, which sorts as the text does
+
+    def at(self, chosen: Array) -> "_Totals":
+        return _Totals(*(array[chosen] for array in self))
+
+    @classmethod
+    def joined(cls, parts: list["_Totals"]) -> "_Totals":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+
 def merge(
     volumes: list[Counted], min_count: int, known: list[str], max_rare: int, workers: Workers
 ) -> Vocabulary:
@@ -76,10 +89,10 @@ def merge(
     single_words = "\n".join(word for word in known if " " not in word)
     known_marks = np.sort(marks_of(number_strings(single_words.encode(), len(known))))
 
-    def split(ranges: tuple[int, int]) -> tuple[Array, Array]:
+    def split(ranges: tuple[int, int]) -> tuple[_Totals, _Totals]:
         totals = _add_up(volumes, *ranges)
-        kept = (totals["count"] >= min_count) | _among(known_marks, totals["mark"])
-        return totals[kept], _most_seen(totals[~kept], max_rare)
+        kept = (totals.counts >= min_count) | _among(known_marks, totals.marks)
+        return totals.at(kept), _most_seen(totals.at(~kept), max_rare)
 
     entries = sum(volume.entries.length for volume in volumes)
     steps = min(MAX_RANGES, 1 + entries // RANGE_ENTRIES)
@@ -88,48 +101,59 @@ def merge(
     for frequent, rare in workers.map(split, list(itertools.pairwise(edges))):
         frequent_parts.append(frequent)
         rare_parts.append(rare)
-        if sum(map(len, rare_parts)) > 2 * max_rare:
-            rare_parts = [_most_seen(np.concatenate(rare_parts), max_rare)]
-    frequent = np.concatenate(frequent_parts)
-    rare = _most_seen(np.concatenate(rare_parts), max_rare)
+        if sum(len(part.marks) for part in rare_parts) > 2 * max_rare:
+            rare_parts = [_most_seen(_Totals.joined(rare_parts), max_rare)]
+    rare = _most_seen(_Totals.joined(rare_parts), max_rare)
+    return _ranked(volumes, _Totals.joined(frequent_parts), rare, workers)
 
-    frequent = frequent[np.argsort(frequent["first"])]
-    words = _spelt(volumes, frequent["first"], workers)
-    order = np.argsort(-frequent["count"], kind="stable")
-    marks = np.concatenate([frequent["mark"][order], rare["mark"]])
-    by_mark = np.argsort(marks)
+
+def _ranked(
+    volumes: list[Counted], frequent: _Totals, rare: _Totals, workers: Workers
+) -> Vocabulary:
+    in_text_order = np.argsort(frequent.firsts)
+    words = _spelt(volumes, frequent.firsts[in_text_order], workers)
+    size, counts = len(words), frequent.counts[in_text_order]
+    order = _descending(counts)
+    ids = np.arange(size + len(rare.marks), dtype=np.int32)
+    ids[in_text_order[order]] = np.arange(size)
+    marks = np.concatenate([frequent.marks, rare.marks])
+    by_mark = np.argsort(marks, kind="stable")  # which only has to merge the two
     return Vocabulary(
-        [words[i] for i in order.tolist()],
-        frequent["count"][order],
-        Tally(rare["mark"].copy(), rare["count"].copy()),
-        WordIds(marks[by_mark], by_mark.astype(np.int32)),
+        np.array(words, object)[order].tolist(),
+        counts[order],
+        Tally(rare.marks, rare.counts),
+        WordIds(marks[by_mark], ids[by_mark]),
     )
 
 
-def _add_up(volumes: list[Counted], low: int, high: int) -> Array:
-    """The totals of the words in these ranges, by ascending mark."""
+def _add_up(volumes: list[Counted], low: int, high: int) -> _Totals:
+    """The totals of the words in these ranges."""
     parts = [volume.entries.read(volume.edges[low], volume.edges[high]) for volume in volumes]
-    entries = np.concatenate(parts)
+    # As bytes, because NumPy joins records a field at a time, and holds the GIL.
+    entries = np.concatenate([part.view(np.uint8) for part in parts]).view(ENTRY)
     places = np.repeat(np.arange(len(parts)) << 32, list(map(len, parts))) | entries["number"]
-    order = np.argsort(entries["mark"])
+    order = np.argsort(np.ascontiguousarray(entries["mark"]))
     marks = entries["mark"][order]
     starts = np.flatnonzero(np.diff(marks, prepend=~marks[:1]))
-    totals = np.empty(len(starts), _TOTAL)
-    totals["mark"] = marks[starts]
-    totals["count"] = np.add.reduceat(entries["count"][order], starts, dtype=np.int64)
-    totals["first"] = np.minimum.reduceat(places[order], starts)
-    return totals
+    counts = np.add.reduceat(entries["count"][order].astype(np.int64), starts)
+    return _Totals(marks[starts], counts, np.minimum.reduceat(places[order], starts))
+
+
+def _descending(counts: Array) -> Array:
+    """A stable argsort, as a plain sort of count and place together, which is much faster."""
+    bits = len(counts).bit_length()
+    return np.sort(-counts << bits | np.arange(len(counts))) & (1 << bits) - 1
 
 
 def _among(ascending: Array, marks: Array) -> Array:
     return np.searchsorted(ascending, marks, "right") > np.searchsorted(ascending, marks)
 
 
-def _most_seen(totals: Array, most: int) -> Array:
-    """Still by ascending mark. Ties go to the lower mark."""
-    if len(totals) <= most:
+def _most_seen(totals: _Totals, most: int) -> _Totals:
+    """Ties go to the lower mark."""
+    if len(totals.marks) <= most:
         return totals
-    return totals[np.sort(np.argsort(-totals["count"], kind="stable")[:most])]
+    return totals.at(np.sort(_descending(totals.counts)[:most]))
 
 
 def _spelt(volumes: list[Counted], firsts: Array, workers: Workers) -> list[str]:

@@ -87,10 +87,10 @@ def marks_of(words: Numbered) -> Array:
 
 def spell(spellings: Array, numbers: Array) -> list[str]:
     """Some of a volume's words, given their ascending numbers."""
-    lengths = np.diff(np.flatnonzero(spellings == ord("\n")), prepend=-1)
-    chosen = np.zeros(len(lengths), bool)
-    chosen[numbers] = True
-    return str(spellings[np.repeat(chosen, lengths)].data, "utf-8").split("\n")[:-1]
+    offsets = np.append(0, np.flatnonzero(spellings == ord("\n")) + 1)
+    starts, lengths = offsets[numbers], offsets[numbers + 1] - offsets[numbers]
+    shifts = np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    return str(spellings[np.arange(len(shifts)) + shifts].data, "utf-8").split("\n")[:-1]
 
 
 def encode(tokens: Array, ids: Array, limit: int = 1 << 31) -> Array:
