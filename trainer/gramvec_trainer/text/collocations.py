@@ -16,10 +16,10 @@ from gramvec.store.matrices import Array
 from ..kernels.key_table import KeyTable
 from ..kernels.phrases import MAX_LINKS, Progress, RunRule, Runs, count_runs, refill
 
-LEAST_SCORE = 0.42
+LEAST_SCORE = 0.35
 MAX_RUNS = 1 << 22  # counted at once, at 40 bytes each; past this, the rarer half is forgotten
 
-LEANING = 0.3  # times the usual rate of ending a clause
+LEANING = 0.6  # times the usual rate of ending a clause
 LEANING_EVIDENCE = 20  # ends that a word would have at the usual rate
 LINK_SHARE = 1 / 500  # of the text
 # A leaning word may still end a phrase, and a link start one, if this share of its uses do so.
@@ -54,7 +54,10 @@ def collocations(
 
     first, last, is_linked = members[:, 0], members[:, 1], members[:, 2] >= 0
     run_surprise = np.log((total + 1) / together)
-    chosen = surprise[first] + surprise[last] - run_surprise >= LEAST_SCORE * run_surprise
+    information = surprise[first] + surprise[last] - run_surprise
+    chosen = information >= LEAST_SCORE * run_surprise
+    # By Poisson's tail, chance alone would make such a run in fewer than one such text in 20.
+    chosen &= together * (information - 1) >= np.log(20 * (total + 1))
     chosen &= ~leaning[last] | (together >= LAST_SHARE * counts[last]) & ~is_linked
     chosen &= ~links[first] | (together >= FIRST_SHARE * counts[first])
     runs = [
