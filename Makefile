@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test lint oracles benchmarks check-deploy constraints starter
+.PHONY: run test lint oracles teacher benchmarks check-deploy constraints starter
 
 run: .venv/.installed  ## Serve the starter model. Add flags with ARGS="--port 9000".
 	$(BIN)/gramvec serve $(ARGS)
@@ -17,6 +17,8 @@ lint: .venv/.test .venv/.lint
 	$(BIN)/lint-imports
 
 oracles: .venv/.oracles  ## Let the tests compare with real fastText. Needs a C++ compiler.
+
+teacher: .venv/.teacher  ## Let the tests distil from a real teacher. Installs PyTorch.
 
 benchmarks: .venv/.peers  ## One of them: make benchmarks ARGS=queries
 	$(BIN)/python -m benchmarks.$(or $(ARGS),training)
@@ -39,6 +41,6 @@ starter: .venv/.installed  ## make starter TEXT="en-17m.txt.xz en-rest.txt.xz"
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/.test .venv/.lint .venv/.oracles .venv/.peers: .venv/.%: .venv/.installed
+.venv/.test .venv/.lint .venv/.oracles .venv/.teacher .venv/.peers: .venv/.%: .venv/.installed
 	$(INSTALL) --group $*
 	touch $@

@@ -1,0 +1,1 @@
+"""Refitting a model so that its text vectors agree with a teacher's."""
