@@ -10,8 +10,8 @@ from support import DIM, purity, topic_stems, topic_text, unit
 
 import gramvec
 from gramvec import BadInput
+from gramvec_trainer import distill
 from gramvec_trainer.distilling.agreement import agreement
-from gramvec_trainer.distilling.distillation import distill
 from gramvec_trainer.distilling.spans import sample, spans
 
 STEMS = [stem for topic in topic_stems() for stem in topic]
