@@ -110,7 +110,7 @@ def _twins(lexicon: Lexicon, threads: int) -> Array:
         spelling.find_twins(lexicon, part.start, vectors, twins)
 
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(find, slices(*lexicon.vectors.values.shape, cells=1 << 18)))
+        list(pool.map(find, slices(len(twins), lexicon.vectors.values.shape[1], 1 << 18)))
     return twins
 
 
