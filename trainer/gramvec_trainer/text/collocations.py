@@ -23,7 +23,7 @@ LEANING = 0.6  # times the usual rate of ending a clause
 LEANING_EVIDENCE = 20  # ends that a word would have at the usual rate
 LINK_SHARE = 1 / 500  # of the text
 # A leaning word may still end a phrase, and a link start one, if this share of its uses do so.
-LAST_SHARE, FIRST_SHARE = 0.5, 0.05
+LAST_SHARE, FIRST_SHARE = 0.5, 0.1
 
 
 def leaning_words(counts: Array, clause_ends: Array) -> Array:
