@@ -9,7 +9,6 @@ from support import ROOT, cli, refused, topic_stems, unit
 
 import gramvec
 from gramvec import BadInput
-from gramvec.kernels.records import context_weight
 
 TOPICS = topic_stems()
 
@@ -38,7 +37,7 @@ def test_the_vector_is_the_formulas(model):
     word, rng = TOPICS[0][0][:5] + "xy", np.random.default_rng(0)
     examples = [*sentences(word), " ".join([*rng.choice(model.words, 50), word])]
     spelt = model.vector(word, oov="ngrams")
-    expected = unit(unit(spelt) + context_weight(4) * context_of(model, word, examples))
+    expected = unit(unit(spelt) + 3 * np.sqrt(4) * context_of(model, word, examples))
     found = model.lookup(word, examples=examples, oov="ngrams")
     assert (found.source, found.seen, found.in_vocab) == ("examples", 4, False)
     np.testing.assert_allclose(found.vector, expected * np.linalg.norm(spelt), atol=1e-4)

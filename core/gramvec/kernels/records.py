@@ -29,8 +29,11 @@ class Means(enum.IntEnum):
 
 
 def context_weight(times: float) -> float:
-    """How much so many contexts count in a word's vector, where its n-grams count 1."""
-    return 3.0 * math.sqrt(times)
+    """How much so many contexts count in a word's vector, where its n-grams count 1.
+
+    More would suit names, but would drown the stem of a derived word that was seen once.
+    """
+    return 1.5 * math.sqrt(times)
 
 
 # What kernels report of a word: the fields of `compose.Found`.

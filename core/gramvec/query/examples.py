@@ -1,6 +1,7 @@
 """A word's vector from sentences that use it, with no training."""
 
 import itertools
+import math
 import reprlib
 from collections.abc import Iterable
 from functools import cached_property
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..errors import BadInput
-from ..kernels.records import FACTS, Means, context_weight
+from ..kernels.records import FACTS, Means
 from ..store.matrices import Array, unit
 from ..store.metadata import Oov
 from ..store.ragged import Ragged
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 MAX_EXAMPLES = 100
 MAX_CHARACTERS = 100_000  # of all the examples of a word
+USE_WEIGHT = 3.0  # of one use, where all that the spelling says weighs 1
 
 # These stand among an example's tokens, none of which is empty or holds white space.
 _USE, _END = b"", b"\n"
@@ -60,7 +62,7 @@ class Examples:
         vector = context
         if before.vector is not None:
             earlier_uses = composer.count(word) if before.in_vocab else before.seen or 0
-            weight = 1 / context_weight(uses) + earlier_uses / uses
+            weight = 1 / (USE_WEIGHT * math.sqrt(uses)) + earlier_uses / uses
             blend = unit(weight * unit(before.vector) + context)
             vector = blend if normalize else blend * np.linalg.norm(before.vector)
         seen = sum(line.count(_USE) for line in lines)
