@@ -21,7 +21,7 @@ CORRECTION_SHARE = 0.8  # of a repaired word's direction
 LEAST_CLOSENESS = 0.42  # of a part that is leant on
 LEAST_HALF_CLOSENESS = 0.25
 LARGEST_GAP = 0.2  # in closeness, between two parts that are both leant on
-PART_WEIGHT = 1.7  # times a part's closeness, where the n-grams weigh 1
+PART_WEIGHT = 2.5  # times a part's closeness, where the n-grams weigh 1
 SPACE, LINE_FEED = b" \n"
 
 _divisor, _most_ngrams = inline(mean_divisor), inline(most_ngrams)
