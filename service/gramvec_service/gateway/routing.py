@@ -8,6 +8,7 @@ schema, and this module parses the query with the same pydantic class and calls 
 
 import codecs
 import inspect
+import re
 import typing
 import urllib.parse
 from collections.abc import Iterable
@@ -26,6 +27,7 @@ from ..errors import Refusal
 from ..settings import Settings
 
 MAX_PARAMETERS = 2000
+_ONE_PLAIN_PAIR = re.compile(rb"(\w+)=(\w*)").fullmatch
 
 
 class Route:
@@ -64,14 +66,8 @@ class Route:
         return query
 
     def _parameters(self, raw: bytes) -> dict[str, Any]:
-        try:
-            pairs = urllib.parse.parse_qsl(
-                raw.decode(), keep_blank_values=True, errors="strict", max_num_fields=MAX_PARAMETERS
-            )
-        except ValueError:
-            raise BadInput("the query string is not UTF-8, or has too many parameters") from None
         found: dict[str, Any] = {}
-        for name, value in pairs:
+        for name, value in _pairs(raw):
             if name in self._lists:
                 found.setdefault(name, []).append(value)
             elif name in found:
@@ -88,6 +84,20 @@ class Route:
         else:
             reply = self._function(*arguments)
         return [serializing.dumps(reply)] if type(reply) is dict else reply
+
+
+def _pairs(query_string: bytes) -> list[tuple[str, str]]:
+    if plain := _ONE_PLAIN_PAIR(query_string):  # as most are; `parse_qsl` is slow to find that out
+        return [(plain[1].decode(), plain[2].decode())]
+    try:
+        return urllib.parse.parse_qsl(
+            query_string.decode(),
+            keep_blank_values=True,
+            errors="strict",
+            max_num_fields=MAX_PARAMETERS,
+        )
+    except ValueError:
+        raise BadInput("the query string is not UTF-8, or has too many parameters") from None
 
 
 def _require_plain(declared: Any) -> None:
