@@ -121,3 +121,12 @@ def test_a_catalogues_model_numbers_find_their_products_words(quick):
         for found in model.neighbors_batch(codes, 5):
             hits.append(any(word in tokens for word, _ in found))
     assert len(hits) > 500 and np.mean(hits) > 0.85
+
+
+def test_rare_words_and_examples_work_beside_phrases(learn):
+    drives = [f"{line} hard drive" for line in topic_text(300, seed=0).splitlines()]
+    model = learn(drives + code_lines(), phrases=True)
+    assert "hard drive" in model.words
+    assert [topic_of(model, f"x{i}-47") for i in range(12)] == list(range(12))
+    found = model.lookup("Hard Drive", examples=uses("hard drive", 2, 2))
+    assert (found.source, found.in_vocab, found.seen) == ("examples", True, 2)
