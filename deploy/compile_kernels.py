@@ -31,7 +31,8 @@ def run_typical_work():
         ):
             root(command.split(), standalone_mode=False)
         for model in ("float32", "float16", "int8"):
-            gramvec.load(model).warm()
+            root(f"index text -m {model} -o indexed-{model}".split(), standalone_mode=False)
+            gramvec.load(f"indexed-{model}").warm()  # with items, so that it covers searching
         os.chdir("/")
     return [
         (found.py_func.__module__, found.py_func.__name__, found.signatures)
