@@ -144,3 +144,10 @@ def test_binary_columns_of_parquet(tmp_path):
     pyarrow.parquet.write_table(pyarrow.table(table), path := tmp_path / "t.parquet")
     assert records(path) == [(keys[0].hex(), "tea"), (keys[1].hex(), "")]
     assert records(path, id_field="sku") == [("A-1", "tea"), ("É-2", "")]
+
+
+def test_a_bad_byte_far_into_a_file_is_placed_on_its_line(tmp_path):
+    path = tmp_path / "texts.txt"
+    path.write_bytes("a line with é in it, and some more words\n".encode() * 10_000 + b"\xff")
+    with pytest.raises(BadInput, match="at line 10,001"):
+        list(input_file.InputFile(path).pieces())

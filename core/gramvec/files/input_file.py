@@ -1,5 +1,6 @@
 """A file that a user names, as bytes, as text or as lines."""
 
+import codecs
 import io
 import itertools
 import sys
@@ -79,18 +80,21 @@ class InputFile:
     def _decoded(self) -> Generator[str, None, None]:
         if self.suffix in _SPREADSHEETS:
             raise BadInput(f'{self} is a spreadsheet: save its sheet as "CSV UTF-8", and give that')
-        line = 1
-        with self.open() as binary, io.TextIOWrapper(binary, self.encoding) as text:
+        line, waiting = 1, ""
+        with self.open() as binary:
             try:
-                while piece := text.read(PIECE_CHARACTERS):
-                    if "\0" in piece:
-                        line += piece.count("\n", 0, piece.index("\0"))
+                for text in _decoded_blocks(binary, self.encoding):
+                    if "\0" in text:
+                        line += text.count("\n", 0, text.index("\0"))
                         raise BadInput(
                             f"{self} is binary, or text that needs --encoding (such as utf-16): "
                             f"line {line:,} has NUL"
                         )
-                    line += piece.count("\n")
-                    yield piece.replace("\ufeff", "")
+                    line += text.count("\n")
+                    waiting += text.replace("\ufeff", "")
+                    if len(waiting) > PIECE_CHARACTERS * 3 // 4:
+                        yield waiting
+                        waiting = ""
             except UnicodeError as error:
                 if isinstance(error, UnicodeDecodeError):
                     line += error.object.count(b"\n", 0, error.start)
@@ -98,3 +102,13 @@ class InputFile:
                     f"{self} is not {self.encoding} text at line {line:,}: "
                     "name its encoding with --encoding (such as cp1252 or utf-16)"
                 ) from None
+        if waiting:
+            yield waiting
+
+
+def _decoded_blocks(binary: BinaryIO, encoding: str) -> Iterator[str]:
+    """Not TextIOWrapper, which decodes ahead of what it returns and so hides an error's line."""
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+    while block := binary.read(PIECE_CHARACTERS):
+        yield decoder.decode(block)
+    yield decoder.decode(b"", final=True)
