@@ -10,14 +10,15 @@ from ..store.arrays import Lexicon
 from ..store.matrices import Array
 from ..store.rows import Rows
 from .chunks import FULL, number_chunks
-from .jit import inline, kernel, subroutine
+from .jit import inline, kernel
 from .rows import clear, fetch_row, rescale
-from .simd import accumulate, at, prefetch, products, span, stack
-from .terms import END, Memory, Phrases, expand, join_phrases, measure_unseen
+from .simd import accumulate, at, prefetch, products, span
+from .terms import END, PAUSED, Memory, Phrases, expand, join_phrases, measure_unseen
 from .terms import frequency_weight as frequency_weight
 
 NEW_CHUNKS = -2
-RUN = 64  # terms whose rows are fetched from memory together
+AHEAD = 16  # terms whose rows are on their way from memory
+RUN = 64  # known words that are gathered before their rows are added
 
 
 class Scaling(enum.IntEnum):
@@ -33,6 +34,8 @@ class Batch(NamedTuple):
 
     chunks: Array  # int32: ids
     terms: Array  # int32
+    words: Array  # uint32[RUN + 3]
+    factors: Array  # float32[RUN + 3]
     size: Array  # int64[1]: of `chunks`
     sources: Array  # int64[len(Source)]: terms by where their vectors came from
     weight: Array  # float64[1]: of the last text
@@ -45,38 +48,49 @@ def _add_rows(rows: Rows, which: Array, factors: Array, count: int, out: Array) 
         which[np.uint64(count + i)], factors[np.uint64(count + i)] = which[0], 0
     values = rows.values
     for i in range(0, count, 4):
-        j = np.uint64(i)
-        w, f = span(which, j, j + 4), span(factors, j, j + 4)
-        accumulate(
-            out, (values[w[0]], values[w[1]], values[w[2]], values[w[3]]), (f[0], f[1], f[2], f[3])
-        )
+        w, f = span(which, i, i + 4), span(factors, i, i + 4)
+        four = (values[w[0]], values[w[1]], values[w[2]], values[w[3]])
+        accumulate(out, four, (f[0], f[1], f[2], f[3]))
 
 
-@subroutine
-def _pool(memory: Memory, lexicon: Lexicon, batch: Batch, terms: Array, out: Array) -> float:
-    """Write the weighted sum of one text's terms, and return the sum of their weights."""
-    words, weight = len(lexicon.words.counts), 0.0
-    known_rows, unseen_rows = stack(RUN + 4, np.uint32), stack(RUN + 4, np.uint32)
-    known_factors, unseen_factors = stack(RUN + 4, np.float32), stack(RUN + 4, np.float32)
+@inline
+def _fetch(memory: Memory, lexicon: Lexicon, term_id: int) -> None:
+    words = len(lexicon.words.counts)
+    prefetch(memory.terms, term_id)
+    if term_id > words + PAUSED:
+        fetch_row(memory.unseen_rows, term_id - words)
+    else:
+        fetch_row(lexicon.vectors, term_id)  # past the end is harmless
+
+
+@inline
+def _pool(
+    memory: Memory, lexicon: Lexicon, batch: Batch, count: int, place: int, out: Array
+) -> int:
+    """Write the weighted sum of the text whose terms start at `place`, and its weight into `batch`.
+    Returns where the next text starts. The batch has `count` terms."""
+    words, weight, waiting = len(lexicon.words.counts), 0.0, 0
     clear(out)
-    for start in range(0, len(terms), RUN):
-        known = unseen = 0
-        for i in range(start, min(start + RUN, len(terms))):
-            term_id = at(terms, i)
-            term = memory.terms[np.uint64(term_id)]
-            batch.sources[np.uint32(term.source)] += 1
-            weight += term.weight
-            if term_id < words:
-                fetch_row(lexicon.vectors, term_id)
-                known_rows[np.uint64(known)], known_factors[np.uint64(known)] = term_id, term.factor
-                known += 1
-            elif term.factor:
-                fetch_row(memory.unseen_rows, term_id - words)
-                unseen_rows[unseen], unseen_factors[unseen] = term_id - words, term.factor
-                unseen += 1
-        _add_rows(lexicon.vectors, known_rows, known_factors, known, out)
-        _add_rows(memory.unseen_rows, unseen_rows, unseen_factors, unseen, out)
-    return weight
+    while True:
+        term_id, place = at(batch.terms, place), place + 1
+        _fetch(memory, lexicon, at(batch.terms, min(place + AHEAD, count - 1)))
+        term = memory.terms[np.uint64(term_id)]
+        batch.sources[np.uint32(term.source)] += 1
+        weight += term.weight
+        if term_id < words:
+            batch.words[np.uint64(waiting)], batch.factors[np.uint64(waiting)] = (
+                term_id,
+                term.factor,
+            )
+            waiting += 1
+        elif term.factor:
+            accumulate(out, (memory.unseen_rows.values[term_id - words],), (term.factor,))
+        if term_id == words + END or waiting == RUN:
+            _add_rows(lexicon.vectors, batch.words, batch.factors, waiting, out)
+            waiting = 0
+        if term_id == words + END:
+            batch.weight[0] = weight
+            return place
 
 
 @kernel
@@ -113,14 +127,13 @@ def text_vectors(
 
     for i in range(len(batch.sources)):
         batch.sources[i] = 0
-    end_of_text, end, unanswered = len(lexicon.words.counts) + END, -1, 0
+    for i in range(min(count, AHEAD)):
+        _fetch(memory, lexicon, at(terms, i))
+    place = unanswered = 0
     for i in range(len(out)):
-        start = end = end + 1
-        while end < count and at(terms, end) != end_of_text:
-            prefetch(memory.terms, at(terms, end))
-            end += 1
         vector = out[i]
-        weight = batch.weight[0] = _pool(memory, lexicon, batch, span(terms, start, end), vector)
+        place = _pool(memory, lexicon, batch, count, place, vector)
+        weight = batch.weight[0]
         if weight <= 0:
             unanswered += 1
         elif scaling == Scaling.LENGTH.value:

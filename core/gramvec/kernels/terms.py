@@ -15,13 +15,13 @@ from .chunks import FULL, STEP, ChunkTable, number_chunks
 from .jit import inline, kernel
 from .keys import find_word
 from .records import Source
-from .rows import length_of, row_products, scale_of
+from .rows import fetch_row, length_of, row_products, scale_of
 from .simd import at, span
 from .table import home, probe
 
 RARE = 1e-3  # a word with this share of the corpus weighs half in a text
 END, PAUSED = 0, 1  # above V
-UNCOUNTED = int(Source.SEVERAL)  # the source of a pause
+UNCOUNTED = int(Source.SEVERAL)  # the source of those two
 TERM = np.dtype(
     [
         ("factor", "f4"),  # times its stored row, this gives its unit vector times its weight
@@ -107,9 +107,7 @@ def learn_chunks(memory: Memory, lexicon: Lexicon, first: int, lines: bytes, uns
             term = find_word(lexicon.words, span(text, start, end))
             if end - start == 1 and text[start] == memory.pause:
                 term = words + PAUSED
-            elif term >= 0:
-                _measure_word(memory, lexicon, term)
-            else:
+            elif term < 0:
                 for i in range(start, end + 1):
                     unseen[size], size = text[i], size + 1
             memory.chunk_terms[count], count = term, count + 1
@@ -125,8 +123,11 @@ def learn_chunks(memory: Memory, lexicon: Lexicon, first: int, lines: bytes, uns
         return FULL
     taken = 0
     for i in range(first_term, count):
+        fetch_row(lexicon.vectors, max(0, memory.chunk_terms[min(i + 8, count - 1)]))
         if memory.chunk_terms[i] < 0:
             memory.chunk_terms[i], taken = words + ids[taken], taken + 1
+        elif memory.chunk_terms[i] < words:
+            _measure_word(memory, lexicon, at(memory.chunk_terms, i))
     return 0
 
 

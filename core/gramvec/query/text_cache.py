@@ -11,7 +11,7 @@ import numpy as np
 from ..kernels.chunks import FULL, PADDING, SLOT, STEP, ChunkTable
 from ..kernels.jit import specialised
 from ..kernels.pinning import pinned
-from ..kernels.pooling import NEW_CHUNKS, Batch, text_vectors
+from ..kernels.pooling import NEW_CHUNKS, RUN, Batch, text_vectors
 from ..kernels.records import FACTS, NO_FACTS, Source
 from ..kernels.terms import END, PAUSED, TERM, UNCOUNTED, Memory, Phrases, learn_chunks
 from ..store.matrices import Array
@@ -60,6 +60,8 @@ class TextCache:
         batch = Batch(
             np.empty(max(chunks, BATCH_CHUNKS), np.int32),
             np.empty(2 * max(chunks, BATCH_CHUNKS), np.int32),
+            np.zeros(RUN + 3, np.uint32),
+            np.zeros(RUN + 3, np.float32),
             np.zeros(1, np.int64),
             np.zeros(len(Source), np.int64),
             np.zeros(1, np.float64),
@@ -76,7 +78,7 @@ class TextCache:
         self._learnt, self._composed = 0, PAUSED + 1
         self._call(AFTER_TEXTS, 0, self._rows[:0], NO_FACTS)
         memory.starts[1], memory.chunk_terms[0], self._learnt = 1, words + END, 1
-        memory.terms["source"][words + PAUSED] = UNCOUNTED
+        memory.terms["source"][[words + END, words + PAUSED]] = UNCOUNTED
         self._unseen.size[0] = self._composed
 
     @property

@@ -104,7 +104,7 @@ class Pooler:
         while (unanswered := cache.pool(texts, scaling, out)) == FULL:
             room, too_small = cache.room, cache.is_new
             del cache  # its memory is free before the next one takes any
-            cache = self._new_cache(max(GROWTH * room, job // 32), GROWTH * room * too_small)
+            cache = self._new_cache(max(GROWTH * room, 2 * job), GROWTH * room * too_small)
         return unanswered, cache
 
     def _new_cache(self, wanted: int, needed: int = 0) -> TextCache:
