@@ -9,6 +9,10 @@ import numpy as np
 import pytest
 from support import GRAMVEC, cli, refused
 
+from gramvec.files.read_options import ReadOptions
+from gramvec.query.threads import LIMITS
+from gramvec.tools import embed
+
 
 def test_embed_keeps_rows_and_ids(starter, tmp_path):
     texts = ["red shoes", "", "ЖЖЖ", "a king"]
@@ -78,3 +82,13 @@ def test_overwriting_the_model_changes_nothing(model, other_model, tmp_path, cut
     assert run.returncode == 0
     np.testing.assert_array_equal(np.load(tmp_path / "v.npy"), model.embed(model.words))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["m", "v.ids.jsonl", "v.npy"]
+
+
+def test_batches_from_several_threads_are_written_in_order(starter, tmp_path, monkeypatch):
+    monkeypatch.setattr(embed, "BATCH_TEXTS", 7)
+    monkeypatch.setattr(LIMITS, "threads", 3)
+    texts = [" ".join(starter.words[i : i + 1 + i % 40]) for i in range(100, 600)]
+    (tmp_path / "texts.txt").write_text("\n".join(texts), encoding="utf-8")
+    embed.embed_file(None, tmp_path / "texts.txt", tmp_path / "out.npy", "npy", ReadOptions())
+    np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), starter.embed(texts))
+    assert (tmp_path / "out.ids.jsonl").read_text().split() == [str(i) for i in range(1, 501)]

@@ -1,10 +1,12 @@
 """Embedding a whole file of texts, a batch at a time, with one sound model."""
 
 import contextlib
+import importlib
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +18,9 @@ from ..files.progress import Reporter
 from ..files.read_options import ReadOptions
 from ..files.tables import Records, read_records
 from ..query.model import Model, load
+from ..query.threads import in_threads, thread_count
 from . import vector_files
-from .vector_files import Embedded
+from .vector_files import Embedded, Encoded
 
 STDOUT = Path("-")
 BATCH_TEXTS = 4096  # bounds the memory of a batch's vectors when texts are very short
@@ -46,17 +49,19 @@ def embed_file(
         scratch = None if output == STDOUT else output.parent
         model = stack.enter_context(_private_copy(model_path, scratch))
         reporter.note(f"Model {model.fingerprint}")
-        batches = _embedded(model, read_records(paths, reading, id_field), reporter, options)
+        encode = vector_files.encoder(format, model.fingerprint)
+        records = read_records(paths, reading, id_field)
+        batches = _embedded(model, records, encode, reporter, options)
+        stack.enter_context(contextlib.closing(batches))  # its threads end before the model does
         file = sys.stdout.buffer if output == STDOUT else stack.enter_context(replacing(output))
         file = stack.enter_context(compressing(file, output))
         if ids_path:
             ids = stack.enter_context(replacing(ids_path))
             vector_files.write_npy(file, ids, batches, model.dim)
             file.flush()  # a full disk must show before the ids replace their file
-        elif format == "jsonl":
-            vector_files.write_jsonl(file, batches, model.fingerprint)
         else:
-            vector_files.write_pgvector(file, batches)
+            for batch in batches:
+                file.write(batch.vectors)
 
 
 @contextlib.contextmanager
@@ -65,31 +70,51 @@ def _private_copy(path: Path, scratch: Path | None) -> Iterator[Model]:
     with tempfile.TemporaryDirectory(
         prefix=".gramvec-", dir=scratch, ignore_cleanup_errors=True
     ) as folder:
-        copy = shutil.copyfile(path, Path(folder, "model"))
-        try:
-            model = load(copy)
-            model.verify()
-        except BadModel:
-            raise BadModel(
-                f"{path} is damaged, or is being overwritten: its content does not match its "
-                "fingerprint"
-            ) from None
+        with ThreadPoolExecutor(1) as pool:
+            copying = pool.submit(_checked_copy, path, Path(folder, "model"))
+            importlib.import_module("..query.engine", __package__)  # as slow, so meanwhile
+            model = copying.result()
         # The mapping outlives the name, so even a killed run leaves no copy. Windows refuses this.
         shutil.rmtree(folder, ignore_errors=True)
         yield model
 
 
+def _checked_copy(path: Path, copy: Path) -> Model:
+    shutil.copyfile(path, copy)
+    try:
+        model = load(copy)
+        model.verify()
+    except BadModel:
+        raise BadModel(
+            f"{path} is damaged, or is being overwritten: its content does not match its "
+            "fingerprint"
+        ) from None
+    return model
+
+
 def _embedded(
-    model: Model, batches: Iterable[Records], reporter: Reporter, options: dict[str, Any]
-) -> Iterator[Embedded]:
+    model: Model,
+    batches: Iterable[Records],
+    encode: Callable[[Embedded], Encoded],
+    reporter: Reporter,
+    options: dict[str, Any],
+) -> Generator[Encoded, None, None]:
+    """In order. This thread reads and writes, while others embed."""
+
+    def embed(records: Records) -> Encoded:
+        return encode(Embedded(records.ids, model.embed(records.texts, **options)))
+
     done = empty = 0
     with reporter.task("Embedding") as advance:
-        for records in batches:
-            for start in range(0, len(records.texts), BATCH_TEXTS):
-                part = slice(start, start + BATCH_TEXTS)
-                batch = Embedded(records.ids[part], model.embed(records.texts[part], **options))
-                yield batch
-                done += len(batch.ids)
-                empty += int(batch.missing.sum())
-                advance(done, f"{done:,} texts")
+        for batch in in_threads(embed, _bounded(batches), thread_count()):
+            yield batch
+            done, empty = done + batch.records, empty + batch.missing
+            advance(done, f"{done:,} texts")
     reporter.note(f"Embedded {done:,} texts; {empty:,} had no vector")
+
+
+def _bounded(batches: Iterable[Records]) -> Iterator[Records]:
+    for records in batches:
+        for start in range(0, len(records.texts), BATCH_TEXTS):
+            part = slice(start, start + BATCH_TEXTS)
+            yield records._replace(ids=records.ids[part], texts=records.texts[part])

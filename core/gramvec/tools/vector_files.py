@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -28,6 +28,11 @@ class Embedded(NamedTuple):
         for vector, missing in zip(self.vectors, self.missing.tolist(), strict=True):
             yield absent if missing else orjson.dumps(vector, option=orjson.OPT_SERIALIZE_NUMPY)
 
+    def id_lines(self) -> bytes:
+        if isinstance(self.ids, range):  # several times as fast
+            return orjson.dumps(list(self.ids))[1:-1].replace(b",", b"\n") + b"\n"
+        return b"\n".join(self.ids_as_json()) + b"\n"
+
     def ids_as_json(self) -> list[bytes]:
         try:
             return list(map(orjson.dumps, self.ids))
@@ -42,29 +47,49 @@ def _any_id_as_json(value: Any) -> bytes:
         return json.dumps(value, default=str).encode()
 
 
-def write_jsonl(file: BinaryIO, batches: Iterable[Embedded], fingerprint: str) -> None:
+class Encoded(NamedTuple):
+    """A batch as it is written."""
+
+    vectors: bytes | memoryview
+    ids: bytes  # for npy, whose ids have a file of their own
+    records: int
+    missing: int
+
+
+def encoder(format: str, fingerprint: str) -> Callable[[Embedded], Encoded]:
+    """For npy, jsonl or pgvector. It may run on any thread."""
+
+    def encode(batch: Embedded) -> Encoded:
+        counts = len(batch.ids), int(batch.missing.sum())
+        if format == "npy":
+            return Encoded(batch.vectors.data, batch.id_lines(), *counts)
+        lines = _jsonl(batch, fingerprint) if format == "jsonl" else _pgvector(batch)
+        return Encoded(lines, b"", *counts)
+
+    return encode
+
+
+def _jsonl(batch: Embedded, fingerprint: str) -> bytes:
     line = b'{"id":%b,"vector":%b,"fingerprint":"' + fingerprint.encode() + b'"}\n'
-    for batch in batches:
-        rows = zip(batch.ids_as_json(), batch.vectors_as_json(b"null"), strict=True)
-        file.write(b"".join([line % row for row in rows]))
+    rows = zip(batch.ids_as_json(), batch.vectors_as_json(b"null"), strict=True)
+    return b"".join([line % row for row in rows])
 
 
-def write_pgvector(file: BinaryIO, batches: Iterable[Embedded]) -> None:
+def _pgvector(batch: Embedded) -> bytes:
     """For ``COPY table (id, embedding) FROM``."""
-    for batch in batches:
-        ids = [utf8(str(value).translate(_COPY_ESCAPES)) for value in batch.ids]
-        rows = zip(ids, batch.vectors_as_json(b"\\N"), strict=True)
-        file.write(b"".join([b"%b\t%b\n" % row for row in rows]))
+    ids = [utf8(str(value).translate(_COPY_ESCAPES)) for value in batch.ids]
+    rows = zip(ids, batch.vectors_as_json(b"\\N"), strict=True)
+    return b"".join([b"%b\t%b\n" % row for row in rows])
 
 
-def write_npy(file: BinaryIO, ids: BinaryIO, batches: Iterable[Embedded], dim: int) -> None:
+def write_npy(file: BinaryIO, ids: BinaryIO, batches: Iterable[Encoded], dim: int) -> None:
     """`ids` gets each row's id as a line of JSON."""
     rows = 0
     file.write(_npy_header(rows, dim))
     for batch in batches:
-        file.write(batch.vectors.data)
-        ids.write(b"\n".join(batch.ids_as_json()) + b"\n")
-        rows += len(batch.ids)
+        file.write(batch.vectors)
+        ids.write(batch.ids)
+        rows += batch.records
     file.seek(0)
     file.write(_npy_header(rows, dim))
 
