@@ -1,4 +1,4 @@
-"""The nearest words to a unit vector, exactly or nearly, from one scan of short codes.
+"""The parts of a scan of short codes: bounds on scores, filters, and a heap of the best.
 
 A unit word vector is stored as ``x = centroid + scale * steps * code + e``, with codes centred on
 zero. Write ``q * steps = t * w + r`` with ``w`` in int8. By Cauchy-Schwarz,
@@ -17,14 +17,11 @@ import math
 
 import numpy as np
 
-from ..store.arrays import BLOCK_WORDS, Index, Words
+from ..store.arrays import Words
 from ..store.matrices import Array
-from ..store.rows import Rows
-from .blocks import block_hits, can_shuffle, lowest_bit, sign_hits
 from .jit import inline, kernel
 from .keys import starts_with, word_at
 from .records import ScanFilters
-from .rows import fetch_row, row_products
 from .simd import span, stack
 
 DEVIATIONS = 4.0
@@ -32,8 +29,6 @@ SIGN_DEVIATIONS = 2.6
 SIGN_DIM = 64  # with fewer dimensions, signs let too many words through
 SIGN_SIZE = 1.25 / 0.335  # a sign stands for this many scales, if dimensions are Gaussian...
 SIGN_ERROR = 0.6  # ...and is wrong by this share of that
-FIRST_CLUSTERS = 8  # the nearest go first, so that the k-th best score rises early
-QUEUE = 8  # words whose vectors are on their way from memory
 
 
 @inline
@@ -122,64 +117,11 @@ def mark_passing(filters: ScanFilters, words: Words, letters: Array, kept: Array
         kept[word_id] = passes(filters, words, letters, word_id)
 
 
-@kernel
-def nearest(
-    index: Index,
-    vectors: Rows,
-    words: Words,
-    letters: Array,
-    query: Array,
-    filters: ScanFilters,
-    reach: float,
-    closeness: Array,
-    ids: Array,
-    scores: Array,
-) -> None:
-    """Fill `ids` and `scores`, best first, then with -1 if too few words pass.
-
-    An infinite `reach` is exact. `closeness` is scratch space, an item for each cluster.
-    """
-    dim, clusters = len(index.steps), len(index.radii)
-    weights, queue = stack((dim + 3) // 4 * 4, np.int8), stack(QUEUE + BLOCK_WORDS, np.int64)
-    t, rest, total = quantise_query(query, index.steps, weights)
+@inline
+def tabulate_codes(query: Array, steps: Array, reach: float, weights: Array, terms: Array) -> None:
+    """Write ``w`` and the terms of `block_hits`."""
+    dim = len(steps)
+    t, rest, total = quantise_query(query, steps, weights)
     doubt = 1.0 if reach == np.inf else min(1.0, DEVIATIONS / math.sqrt(dim))
-    offset = t * total / 2 + doubt * rest * 4 * math.sqrt(dim)
-    terms = (-8 * total, np.float32(t), np.float32(offset), np.float32(doubt))
-    by_signs = reach != np.inf and dim >= SIGN_DIM and can_shuffle()
-    sums = stack(index.signs.shape[1] * by_signs, np.uint8)
-    sign_terms = tabulate_signs(query, index.steps, sums)
-    for i in range(len(ids)):
-        ids[i], scores[i] = -1, filters.min_score
-    for cluster in range(clusters):
-        closeness[cluster] = row_products(index.centroids, cluster, query)[0]
-
-    for turn in range(-min(clusters, FIRST_CLUSTERS + len(ids) // 16), clusters):
-        cluster = max(turn, 0)
-        if turn < 0:
-            for other in range(clusters):
-                cluster = other if closeness[other] > closeness[cluster] else cluster
-        base, closeness[cluster] = closeness[cluster], -np.inf
-        if base == -np.inf or base + reach * index.radii[cluster] < scores[0]:
-            continue
-        queued, end = 0, min(index.starts[cluster + 1], len(index.ids))
-        for block in range(max(0, index.starts[cluster]), end):
-            floor = scores[0] - base - 1e-5
-            if by_signs:
-                hits = sign_hits(index.signs[block], index.bounds[block], sums, sign_terms, floor)
-            else:
-                hits = block_hits(index.codes[block], index.bounds[block], weights, terms, floor)
-            while hits:
-                word_id = index.ids[block, lowest_bit(hits)]
-                hits &= hits - 1
-                if passes(filters, words, letters, word_id):
-                    fetch_row(vectors, word_id)
-                    queue[queued] = word_id
-                    queued += 1
-            if queued >= QUEUE or block == end - 1:
-                for i in range(queued):
-                    dot, length = row_products(vectors, queue[i], query)
-                    score = float(np.float32(dot / length))  # as the heap holds it
-                    if beats(score, queue[i], scores[0], ids[0]):
-                        replace_worst(ids, scores, queue[i], score)
-                queued = 0
-    sort_heap(ids, scores)
+    terms[0], terms[1] = -8 * total, t
+    terms[2], terms[3] = t * total / 2 + doubt * rest * 4 * math.sqrt(dim), doubt

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..kernels.blocks import GROUP
 from ..kernels.jit import specialised
+from ..kernels.nearest import Searched, nearest
 from ..kernels.pinning import pinned
 from ..kernels.records import NO_FACTS, ScanFilters, Source
-from ..kernels.scan import mark_passing, nearest
+from ..kernels.scan import SIGN_DIM, mark_passing
 from ..store.arrays import Lexicon
 from ..store.matrices import Array, frozen
 from ..store.schema import Tables
@@ -21,8 +23,9 @@ from .text_cache import Recipe
 from .texts import Pooler
 from .word_kernels import WordKernels
 
+LEAST_TOGETHER = 8  # queries; fewer are not worth the compiling of another kernel
 NO_SCAN_FILTERS = ScanFilters(-2.0, 0, False, b"")
-_FLOATS, _INTEGERS = np.empty(0, np.float32), np.empty(0, np.int64)
+_FLOAT32, _INT64 = np.dtype(np.float32), np.dtype(np.int64)
 
 
 class Pooled(NamedTuple):
@@ -40,20 +43,17 @@ class Engine:
         lexicon = tables.lexicon
         self.word_kernels = WordKernels(lexicon)
         self.dim = lexicon.vectors.values.shape[1]
+        self._scan_kernels: dict[tuple[bool | None, bool | None], Callable[..., None]] = {}
         self._clusters = len(tables.search.radii)
-        groups = (tables.search, lexicon.vectors, lexicon.words)
-        self._searched = (*map(pinned, groups), tables.letters)
+        self._searched = pinned(
+            Searched(tables.search, lexicon.vectors, lexicon.words, tables.letters)
+        )
 
     @cached_property
     def phrases(self) -> PhraseBook | None:
         if self._longest_phrase == 1:
             return None
         return PhraseBook(WordList(self.word_kernels.lexicon.words).all, self._longest_phrase)
-
-    @cached_property
-    def _scan_kernel(self) -> Callable[..., None]:
-        scratch = (_FLOATS, _INTEGERS, _FLOATS)
-        return specialised(nearest, *self._searched, _FLOATS, NO_SCAN_FILTERS, 0.0, *scratch)
 
     def lexicon_for(self, means: int) -> Lexicon:
         return self.word_kernels.whole_lexicon() if means else self.word_kernels.lexicon
@@ -86,9 +86,29 @@ class Engine:
         self, query: Array, k: int, filters: ScanFilters = NO_SCAN_FILTERS, reach: float = math.inf
     ) -> tuple[Array, Array]:
         """Ids and scores of the k words nearest to a unit float32 vector, best first."""
-        ids, scores = np.empty(k, np.int64), np.empty(k, np.float32)
-        closeness = np.empty(self._clusters, np.float32)
-        self._scan_kernel(*self._searched, query, filters, reach, closeness, ids, scores)
+        ids, scores = self.all_nearest(query[None], k, filters, reach)
+        return ids[0], scores[0]
+
+    def all_nearest(
+        self, queries: Array, k: int, filters: ScanFilters, reach: float
+    ) -> tuple[Array, Array]:
+        """`nearest` for each of a few dozen rows at most, faster than one by one."""
+        count, exact = len(queries), reach == math.inf
+        by_signs = True if not exact and self.dim >= SIGN_DIM else None
+        together = True if exact and count >= LEAST_TOGETHER else None
+        if together and count % GROUP:
+            filled = queries[np.arange(count + -count % GROUP) % count]
+            ids, scores = self.all_nearest(filled, k, filters, reach)
+            return ids[:count], scores[:count]
+        ids, scores = np.empty((count, k), _INT64), np.empty((count, k), _FLOAT32)
+        closeness = np.empty((count, self._clusters), _FLOAT32)
+        way = (by_signs, together)
+        if way not in self._scan_kernels:
+            typical = (closeness, NO_SCAN_FILTERS, 0.0, closeness, ids, scores)
+            self._scan_kernels[way] = specialised(nearest, self._searched, *way, *typical)
+        self._scan_kernels[way](
+            self._searched, *way, queries, filters, reach, closeness, ids, scores
+        )
         return ids, scores
 
     @staticmethod

@@ -2,8 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,10 +16,24 @@ from ..text.query_text import word_line, word_lines
 from ..text.tokens import fold
 from .composer import Composer
 from .filters import Filters
-from .results import Neighbor, Neighbors
-from .targets import Target
+from .lookups import Lookups
+from .results import Lookup, Neighbor, Neighbors
+from .targets import Target, word_target
+from .threads import in_threads, thread_count
 
 MAX_VARIED = 20  # words of a query; each is compared with each candidate
+SCANNED_TOGETHER = 32
+
+
+class _Pending(NamedTuple):
+    target: Target
+    banned: set[str]
+    varied: list[str]
+    wanted: int  # words to scan for at first
+
+
+def _nothing(lookup: Lookup) -> Neighbors:
+    return Neighbors([], True, lookup, [lookup])
 
 
 class Search:
@@ -28,6 +43,8 @@ class Search:
         if not isinstance(k, int | np.integer) or k < 1:
             raise BadInput(f"k must be a whole number of 1 or more, not {k!r}")
         self._composer, self._k, self._filters = composer, int(k), filters
+        self._size = len(composer.words)
+        self._words_at: Callable[[list[int]], list[str]] = composer.words.at
         self._excluded = set(map(self._spelt, filters.exclude))
         prefix = filters.prefix
         if prefix:
@@ -46,6 +63,9 @@ class Search:
 
     def _banned(self, target: Target) -> set[str]:
         """The excluded words, and the query's own."""
+        if target.query is not None:
+            word = self._spelt(target.query.word)
+            return {*self._excluded, word, *word.split(" ")}
         own = [self._spelt(lookup.word) for lookup in target.asked]
         return self._excluded.union(own, *(word.split(" ") for word in own if " " in word))
 
@@ -63,20 +83,69 @@ class Search:
         return any(related(own, word) for own in varied)
 
     def in_vocabulary(self, target: Target) -> Neighbors:
-        words, banned, varied = self._composer.words, self._banned(target), self._varied(target)
-        nearest = self._composer.engine.nearest
+        return self._settled(self._begun(target))
+
+    def _begun(self, target: Target) -> _Pending:
+        banned, varied = self._banned(target), self._varied(target)
         wanted = self._k + len(banned) + 10 * bool(varied)
+        return _Pending(target, banned, varied, min(wanted, self._size))
+
+    def _settled(self, pending: _Pending) -> Neighbors:
+        """Scan for more and more words, until enough are left."""
+        wanted, nearest = pending.wanted, self._composer.engine.all_nearest
+        direction = pending.target.direction[None]
         while True:
-            wanted = min(wanted, len(words))
-            ids, scores = nearest(target.direction, wanted, self._scan_filters, self._reach)
-            pairs = zip(words.at(ids.tolist()), scores.tolist(), strict=False)
-            found = [tuple.__new__(Neighbor, pair) for pair in pairs if pair[0] not in banned]
-            if varied:
-                found = [each for each in found if not self._is_variant(each.word, varied)]
-            if len(found) >= self._k or wanted == len(words) or ids[-1] < 0:
-                exact = self._reach == math.inf
-                return Neighbors(found[: self._k], exact, target.query, target.asked)
-            wanted *= 4
+            ids, scores = nearest(direction, wanted, self._scan_filters, self._reach)
+            found = self._kept(pending, ids.tolist()[0], scores.tolist()[0])
+            if found is not None:
+                return found
+            wanted = min(4 * wanted, self._size)
+
+    def _kept(self, pending: _Pending, ids: list[int], scores: list[float]) -> Neighbors | None:
+        """A scan's words less those that are left out, or None if it must look for more."""
+        target, banned, varied, _ = pending
+        pairs = zip(self._words_at(ids), scores)  # noqa: B905 - strict is slow
+        found = [tuple.__new__(Neighbor, pair) for pair in pairs if pair[0] not in banned]
+        if varied:
+            found = [each for each in found if not self._is_variant(each.word, varied)]
+        if len(found) < self._k and len(ids) < self._size and ids[-1] >= 0:
+            return None
+        return Neighbors(found[: self._k], self._reach == math.inf, target.query, target.asked)
+
+    def for_each(self, lookups: Lookups, candidates: "Candidates | None") -> list[Neighbors]:
+        """The neighbours of each word. One with no vector gets none."""
+        if candidates is not None:
+            return [
+                _nothing(each)
+                if each.vector is None
+                else self.among(word_target(each), candidates, False)
+                for each in lookups
+            ]
+        if len(lookups) * self._k > self._size // 8:  # worth decoding them all
+            words = self._composer.words.all
+            self._words_at = lambda ids: [words[i] for i in ids if i >= 0]
+        starts = range(0, len(lookups), SCANNED_TOGETHER)
+        threads = min(thread_count(), len(starts) // 2) if len(starts) > 3 else 1
+        groups = (lookups[start : start + SCANNED_TOGETHER] for start in starts)
+        return [found for group in in_threads(self._for_group, groups, threads) for found in group]
+
+    def _for_group(self, lookups: list[Lookup]) -> list[Neighbors]:
+        results: dict[int, Neighbors] = {}
+        alike: dict[int, dict[int, _Pending]] = {}  # by the number of words wanted, then by place
+        for place, each in enumerate(lookups):
+            if each.vector is None:
+                results[place] = _nothing(each)
+            else:
+                pending = self._begun(word_target(each))
+                alike.setdefault(pending.wanted, {})[place] = pending
+        nearest = self._composer.engine.all_nearest
+        for wanted, group in alike.items():
+            directions = np.array([pending.target.direction for pending in group.values()])
+            ids, scores = nearest(directions, wanted, self._scan_filters, self._reach)
+            for place, *scanned in zip(group, ids.tolist(), scores.tolist(), strict=True):
+                found = self._kept(group[place], *scanned)
+                results[place] = self._settled(group[place]) if found is None else found
+        return [results[place] for place in range(len(lookups))]
 
     def among(self, target: Target, candidates: "Candidates", keep_own: bool) -> Neighbors:
         """The caller's own candidates, ranked. Those with no vector are left out."""
