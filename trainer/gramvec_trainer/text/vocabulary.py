@@ -16,7 +16,7 @@ from .shelf import Shelf, Shelved
 from .volumes import ENTRY, Volume, marks_of, spell
 from .workers import Workers
 
-RANGE_ENTRIES = 1 << 16  # added up at once, unless that takes more than MAX_RANGES
+RANGE_ENTRIES = 1 << 17  # added up at once, unless that takes more than MAX_RANGES
 MAX_RANGES = 256
 
 _RANGE_STARTS = np.arange(-MAX_RANGES // 2, MAX_RANGES // 2) * ((1 << 64) // MAX_RANGES)
