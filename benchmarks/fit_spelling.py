@@ -22,7 +22,7 @@ from gramvec.store.rare import no_rare_words
 
 from .data import ROOT
 from .models import model
-from .typos import codespell_typos, dictionary, in_half, mistyped, real_unseen
+from .typos import codespell_typos, dictionary, in_half, mistyped, real_unseen, word_counts
 
 UNITS = 16
 MOST = 20_000  # words of each kind for each model
@@ -77,12 +77,20 @@ def groups(opened, german, keep_rare, weight):
     lexicon = lexicon if keep_rare else lexicon._replace(rare=no_rare_words(opened.dim))
     if german:
         typos = mistyped([word for word in opened.words[:30_000] if len(word) > 4], seed=0)
+        kinds = [(typos, 0.5)]
         real = [(dictionary("ngerman"), 0.35), (real_unseen(opened, 0, "de.txt.xz")[1], 0.15)]
     else:
         typos = {wrong: right for wrong, right in codespell_typos().items() if right in opened}
-        ordinary, names = real_unseen(opened, 0)
-        real = [(dictionary("american-english-large"), 0.35), (ordinary, 0.05), (names, 0.1)]
-    yield examples(opened, lexicon, list(typos), typos, 0.5 * weight)
+        # Much of codespell's list is slips in source code. Those that prose has too count more.
+        in_prose = word_counts("en-rest.txt.xz")
+        kinds = [(typos, 0.35), ([wrong for wrong in typos if in_prose[wrong]], 0.15)]
+        real = [
+            (dictionary("american-english"), 0.2),
+            (dictionary("american-english-large"), 0.22),
+            (real_unseen(opened, 0)[1], 0.08),  # names
+        ]
+    for words, share in kinds:
+        yield examples(opened, lexicon, list(words), typos, share * weight)
     for words, share in real:
         fitting = [word for word in words if in_half(word, 0)]
         yield examples(opened, lexicon, fitting, {}, share * weight)
@@ -110,8 +118,8 @@ def fit(data):
     def loss(flat):
         hidden, output, slips = unpack(flat)
         units = np.maximum(features @ hidden, 0)
-        scores = (units @ output + slips[cells].sum(axis=1)).astype(np.float64)
-        odds = np.exp(np.minimum(scores, 50))
+        scores = np.minimum(units @ output + slips[cells].sum(axis=1), 50).astype(np.float64)
+        odds = np.exp(scores)
         totals = 1 + np.bincount(data.owners, odds, len(weights))
         value = weights @ np.log(totals) - (weights[data.owners] * scores)[data.right].sum()
         errors = ((odds / totals[data.owners] - data.right) * weights[data.owners]).astype("f4")
@@ -135,7 +143,8 @@ def main():
         ("default", False, True, 3),
         ("default", False, False, 2),
         ("million", False, True, 1),
-        ("pruned", False, False, 2),
+        ("pruned", False, False, 1),
+        ("starter", False, False, 1),
         ("german", True, True, 1),
     ]
     data = joined([group for name, *how in views for group in groups(model(name), *how)])

@@ -25,6 +25,8 @@ def model(name):
     path = WORK / f"{name}.gramvec"
     if path.exists():
         pass
+    elif name == "starter":
+        return gramvec.load()
     elif name == "pruned":
         shrink(model("default"), path, max_words=20_000, max_ngrams=30_000)
     elif name == "reference":

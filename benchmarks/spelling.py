@@ -1,48 +1,109 @@
-"""Spelling repair: what it gets right, what it harms, and what it costs."""
+"""Spelling repair of single words beside SymSpell: what it mends, and what it harms."""
 
-import itertools
-import random
+import numpy as np
+from symspellpy import SymSpell, Verbosity
 
 from gramvec.tools.evaluate import evaluate
 
-from .data import DATA
 from .models import model
-from .report import best_time, table
-from .typos import WIKIPEDIA_TYPOS, real_unseen
+from .report import table
+from .typos import WIKIPEDIA_TYPOS, dictionary, in_half, mistyped, real_unseen
+
+HEADER = [
+    "%",
+    "Correction first",
+    "Corrected or suggested",
+    "Real words replaced",
+    "Names replaced",
+]
 
 
-def corrected(opened, words):
-    return 100 * sum(found.source == "spelling" for found in opened.lookups(words)) / len(words)
+def misspellings(opened):
+    """Those that the model lacks, and of which it knows a correction."""
+    listed = {}
+    for line in WIKIPEDIA_TYPOS.read_text().lower().replace("_", " ").splitlines():
+        wrong, right = line.split("\t")
+        listed.setdefault(wrong, set()).add(right)
+    return {
+        w: meant
+        for w, meant in listed.items()
+        if w not in opened and any(m in opened for m in meant)
+    }
+
+
+def scored_half(opened, words):
+    return [word for word in words if in_half(word, 1) and word not in opened]
+
+
+def percent(truths):
+    return 100 * float(np.mean(list(truths)))
+
+
+def ours(opened, typos, real, names):
+    nearest = zip(typos.values(), opened.neighbors_batch(list(typos), 1), strict=True)
+    named = (found.corrected or found.suggestion for found in opened.lookups(list(typos)))
+    return [
+        percent(bool(found) and found[0].word in meant for meant, found in nearest),
+        percent(word in meant for word, meant in zip(named, typos.values(), strict=True)),
+        *(
+            percent(f.source == "spelling" for f in opened.lookups(words))
+            for words in (real, names)
+        ),
+    ]
+
+
+def symspell(opened, typos, real, names):
+    """With the model's own words and counts. It has no way to leave an unseen word alone."""
+    peer = SymSpell()
+    for word in opened.words:
+        peer.create_dictionary_entry(word, opened.count(word))
+
+    def guess(word):
+        return next((found.term for found in peer.lookup(word, Verbosity.TOP)), None)
+
+    mended = percent(guess(wrong) in meant for wrong, meant in typos.items())
+    return [mended, mended, *(percent(map(bool, map(guess, w[::5]))) for w in (real, names))]
+
+
+def calibration(opened, typos, real):
+    """Among as many real words as misspellings, by weight."""
+    found = [(f, typos[f.word], 1 / len(typos)) for f in opened.lookups(list(typos))]
+    found += [(f, (), 1 / len(real)) for f in opened.lookups(real)]
+    confidence, right, weight = np.array(
+        [(f.confidence or 0, (f.corrected or f.suggestion) in meant, w) for f, meant, w in found]
+    ).T
+    bands = [(0.5, 0.7), (0.7, 0.85), (0.85, 0.95), (0.95, 1)]
+    chosen = [(low <= confidence) & (confidence <= high) for low, high in bands]
+    row = [100 * np.average(right[band], weights=weight[band]) for band in chosen]
+    table(["`confidence`", *(f"{low} to {high}" for low, high in bands)], [["Right, %", *row]])
+
+
+def english(opened):
+    names = scored_half(opened, real_unseen(opened, 1)[1])
+    return opened, misspellings(opened), scored_half(opened, dictionary()), names
 
 
 def main():
-    small, german, rows = model("small"), model("german"), []
-    for name, path in (
-        ("Misspellings with the correction first, %", WIKIPEDIA_TYPOS),
-        ("RW, unseen pairs", DATA / "eval" / "en-rw.tsv"),
-        ("Card-660, unseen pairs", DATA / "eval" / "en-card660.tsv"),
-    ):
-        scores = (evaluate(small, path, oov)["unseen_score"] for oov in ("ngrams", "spelling"))
-        rows.append([name, *scores])
-    ordinary, names = real_unseen(small, half=1)
-    rare = {word for line in (DATA / "eval" / "en-rw.tsv").open() for word in line.split()[:2]}
-    for name, opened, words in (
-        ("lower-case words", small, ordinary),
-        ("names", small, names),
-        ("words of RW", small, [word for word in rare if word not in small]),
-        ("German words", german, [*itertools.chain(*real_unseen(german, 1, "de.txt.xz"))]),
-    ):
-        rows.append([f"Real unseen {name} corrected, %", 0, corrected(opened, words)])
-    typos = [line.split("\t")[0] for line in WIKIPEDIA_TYPOS.read_text().splitlines()]
-    random.Random(0).shuffle(typos)
-    seconds = (
-        best_time(lambda o=o: [small.vector(w, oov=o) for w in typos])
-        for o in ("ngrams", "spelling")
+    default, german = english(model("default")), model("german")
+    slips = mistyped([word for word in german.words[:8000] if len(word) > 4], seed=1)
+    german = (
+        german,
+        {wrong: {right} for wrong, right in slips.items() if wrong not in german},
+        scored_half(german, dictionary("ngerman")[::3]),
+        scored_half(german, real_unseen(german, 1, "de.txt.xz")[1]),
     )
-    rows.append(["`vector` of a misspelling, µs", *(1e6 * s / len(typos) for s in seconds)])
-    suggested = (small.tables.suggestions >= 0).mean()
-    rows.append(["Known words with a `suggestion`, %", "", 100 * suggested])
-    table(["", "`ngrams`", "`spelling`"], rows)
+    plain = evaluate(default[0], WIKIPEDIA_TYPOS, "ngrams")["unseen_score"]
+    rows = [
+        ["symspellpy, 17M tokens", *symspell(*default)],
+        ["gramvec with `oov=ngrams`", plain, None, 0, 0],
+        ["**gramvec, 17M tokens**", *ours(*default)],
+        ["1M tokens", *ours(*english(model("million")))],
+        ["17M, shrunk to 20,000 words", *ours(*english(model("pruned")))],
+        ["The starter", *ours(*english(model("starter")))],
+        ["German, generated slips", *ours(*german)],
+    ]
+    table(HEADER, rows)
+    calibration(*default[:3])
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ def mistyped(words, seed):
 def real_unseen(model, half, source="en-rest.txt.xz"):
     """Words that other text has three times or more and the model lacks: (common nouns and the
     like, names). One `half` is for fitting and the other for scoring."""
-    counts = _counts(source)
+    counts = word_counts(source)
     listed = {*model.words, *codespell_typos(), *WIKIPEDIA_TYPOS.read_text().lower().split()}
     found = [w for w, n in counts.items() if n >= 3 and len(w) > 3 and w.lower() not in listed]
     found = sorted(w for w in found if in_half(w, half))
@@ -57,7 +57,7 @@ def real_unseen(model, half, source="en-rest.txt.xz"):
 
 
 @functools.cache
-def _counts(source):
+def word_counts(source):
     if not (path := WORK / f"{source}.counts.json").exists():
         path.write_text(json.dumps(_count_words(source)))
     return collections.Counter(json.loads(path.read_text()))

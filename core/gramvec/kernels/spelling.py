@@ -26,7 +26,7 @@ from .typo_weights import HIDDEN, OUTPUT, SLIPS
 
 MIN_LETTERS = 4
 SUGGESTING = 0.5  # the confidence that it takes to name a word...
-REPLACING = 0.98  # ...and to use it in place of the typed one
+REPLACING = 0.955  # ...and to use it in place of the typed one
 TWIN_RATIO, TWIN_COSINE, TWIN_CONFIDENCE = 10, 0.6, 0.8  # what makes a known word a misspelling
 
 # Places in a candidate's features, after those of its edits.

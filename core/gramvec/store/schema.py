@@ -1,5 +1,6 @@
 """The arrays of a model file, with their names, types and shapes."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -52,6 +53,11 @@ def checked(arrays: Mapping[str, Array], name: str, dtype: str, *shape: int | No
     ):
         raise ValueError(f"{name} has the wrong type or shape")
     return found
+
+
+def least_typo_margin(words_seen: int) -> float:
+    """A model that has seen few words takes more real ones for typos, so it must be surer."""
+    return min(1.2, max(0.0, 0.7 * math.log(300_000 / words_seen)))
 
 
 def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
@@ -129,7 +135,10 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
                 array("lexicon.rare.vectors.scales", "f4", len(marks)),
             ),
         )
-    scalars = (metadata.tokens, max(0.0, metadata.typo_margin))
+    scalars = (
+        metadata.tokens,
+        max(metadata.typo_margin, least_typo_margin(size + len(rare.marks))),
+    )
     lexicon = Lexicon(words, vectors, weights, ngrams, spellings, patterns, rare, *scalars)
     pairs = NO_PAIRS  # as in version 1
     if "pairs.general.counts" in arrays:

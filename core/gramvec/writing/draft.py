@@ -79,8 +79,10 @@ class Draft:
         weights = lexicon.weights if len(lexicon.weights) else None
         rare = lexicon.rare if len(lexicon.rare.marks) else None
         pairs = DraftPairs.of(model.tables.pairs, model.words)
+        # Whatever becomes of the vocabulary, spelling repair stays at least as careful.
+        metadata = dataclasses.replace(model.metadata, typo_margin=lexicon.typo_margin)
         draft = cls(
-            model.metadata, model.words, counts, vectors, keys, rows, contexts, weights, rare, pairs
+            metadata, model.words, counts, vectors, keys, rows, contexts, weights, rare, pairs
         )
         draft.context_matrix = model.tables.context_matrix
         draft.items = model.tables.items.catalogue if model.tables.items else None
