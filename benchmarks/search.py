@@ -5,6 +5,7 @@ python -m benchmarks.search [quality] [small] [million] [--model FILE]
 
 import argparse
 import json
+import logging
 import lzma
 import random
 import re
@@ -14,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import gramvec
+from gramvec.store.matrices import unit
 
 from .data import DATA, ENGLISH, WORK
 from .report import best_time, table
@@ -60,10 +62,11 @@ def with_bm25s(items, stemmed=True, backend="numpy"):
 def with_wordllama(items):
     import wordllama
 
+    logging.disable(logging.INFO)  # it turns on every library's log
     folder = Path(wordllama.__file__).parent  # its wheel holds the weights
     model = wordllama.WordLlama.load(cache_dir=folder, disable_download=True)
-    vectors = np.nan_to_num(model.embed(items, norm=True))
-    return lambda queries: top(model.embed(queries, norm=True) @ vectors.T)
+    vectors = unit(model.embed(items))
+    return lambda queries: top(model.embed(queries) @ vectors.T)
 
 
 def records(name):

@@ -9,9 +9,10 @@ import threading
 
 import numpy as np
 import pytest
-from support import topic_stems, topic_text
+from support import ngrams_of, topic_stems, topic_text
 
 import gramvec
+from gramvec.kernels.likeness import LEAST_LIKENESS
 from gramvec.kernels.matching import MEANING
 
 SHOP = [
@@ -51,27 +52,31 @@ def reference_spellings(items, queries):
         return collections.Counter(t for r in runs for t in ["".join(r), *(r * (len(r) > 1))])
 
     def features(term):
-        marked = f"<{term}>"
-        grams = [marked[i : i + 4] for i in range(len(marked) - 3)]
-        return [(term,), (term,), *(gram for gram in grams if gram != marked)]
+        return {(term,), *ngrams_of(term, 4, 4)}
 
-    holders = collections.Counter(
-        feature for text in items for term in terms(text) for feature in features(term)[1:]
-    )
+    holders = collections.Counter(f for text in items for t in terms(text) for f in features(t))
 
-    def vector(text):
-        sums = collections.defaultdict(float)
-        for term, count in terms(text).items():
-            weight = (1 + math.log(count)) / math.sqrt(len(features(term)) + 2)
-            for feature in features(term):
-                held = min(holders[feature], len(items))
-                sums[feature] += weight * (1 + math.log((len(items) + 1) / (held + 0.5)))
-        return {feature: value / math.hypot(*sums.values()) for feature, value in sums.items()}
+    def rarity(feature):
+        return 1 + math.log((len(items) + 1) / (min(holders[feature], len(items)) + 0.5))
 
-    rows = list(map(vector, items))
+    def square(some):
+        return sum(rarity(feature) ** 2 for feature in some)
+
+    def likeness(s, t):
+        a, b = features(s), features(t)
+        cosine = square(a & b) / math.sqrt(square(a) * square(b))
+        return cosine * (cosine > LEAST_LIKENESS)
+
+    def weights(text):
+        return {t: (1 + math.log(count)) * rarity((t,)) for t, count in terms(text).items()}
+
+    def dot(a, b):
+        return sum(a[s] * b[t] * likeness(s, t) for s in a for t in b)
+
+    rows = list(map(weights, items))
     return [
-        [sum(value * row.get(feature, 0) for feature, value in query.items()) for row in rows]
-        for query in map(vector, queries)
+        [dot(query, row) / math.sqrt(dot(query, query) * dot(row, row)) for row in rows]
+        for query in map(weights, queries)
     ]
 
 
@@ -93,7 +98,7 @@ def test_scores_are_the_blend_of_two_cosines(starter, tmp_path):
         "national",
     ]
     items = [" ".join(rng.choices(pool, k=rng.randint(1, 9))) for _ in range(60)]
-    queries = [*items[:10], "nations 32gb", "the the the river", "tg1032 café"]
+    queries = [*items[:10], "nations nation 32gb", "the the the river", "tg1032 café"]
     indexed = gramvec.index(enumerate(items), tmp_path / "m")
     meanings = starter.embed(queries, missing="zeros") @ starter.embed(items, missing="zeros").T
     blends = MEANING * meanings + (1 - MEANING) * np.array(reference_spellings(items, queries))
@@ -161,6 +166,7 @@ def test_items_like_another(shop):
         ({}, "give one of"),
         ({"text": "a", "like": 1}, "give one of"),
         ({"like": 99}, "no item has the id 99"),
+        ({"like": 10**30}, "no id or field can have"),
         ({"text": 7}, "expected a string"),
         ({"text": "a", "k": 0}, "k must be"),
         ({"text": "a", "min_score": math.nan}, "min_score must be"),

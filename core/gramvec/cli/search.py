@@ -13,7 +13,7 @@ from ..files.progress import Reporter
 from ..files.read_options import ReadOptions
 from ..files.tables import read_records
 from ..options import split_options
-from ..query.hits import Hit
+from ..query.hits import Hit, parse_where
 from ..query.model import Model, load
 from .flags import flags, given, json_flag, model_flag, output_flag, print_json
 
@@ -37,16 +37,6 @@ def index(items: Path, output: Path, **options: Any) -> None:
 
     indexed = indexing.index(items, output, **options)
     Reporter().note(f"Wrote {output} with {indexed.info()['items']:,} items")
-
-
-def _where(conditions: tuple[str, ...]) -> dict[str, list[str]]:
-    where: dict[str, list[str]] = {}
-    for condition in conditions:
-        field, equals, value = condition.partition("=")
-        if not equals:
-            raise BadInput(f"--where takes FIELD=VALUE, not {condition!r}")
-        where.setdefault(field, []).append(value)
-    return where
 
 
 def _cell(value: Any) -> str:
@@ -93,7 +83,7 @@ def search(
     if bool(words) + (like is not None) + (queries is not None) != 1:
         raise BadInput("give one of: a text, --like, --queries")
     reading, id_field = given(split_options(options, ReadOptions)), options.pop("id_field")
-    options["where"] = _where(options["where"])
+    options["where"] = parse_where(options["where"])
     if queries is not None:
         _match_file(load(model), queries, ReadOptions(**reading), id_field, as_json, options)
         return

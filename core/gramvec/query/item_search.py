@@ -1,5 +1,6 @@
 """Searching a model's items."""
 
+import functools
 import itertools
 import math
 import numbers
@@ -9,14 +10,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import orjson
 
-from ..errors import BadInput, BadModel
+from ..errors import BadInput
+from ..kernels.catalogue import copy_records, place_of
 from ..kernels.jit import specialised
-from ..kernels.matching import Effort, Scratch, best_items, place_of
+from ..kernels.matching import LEAST_SCORE, Effort, Scratch, best_items, new_scratch
 from ..kernels.pinning import pinned
 from ..store.arrays import Words
-from ..store.items import Items, as_text, label
+from ..store.items import Items, as_text, label, parsed
 from ..store.matrices import Array
 from ..text.query_text import utf8
 from .composer import Composer
@@ -26,20 +27,19 @@ from .item_text import read_texts
 Where = Mapping[str, Any]
 
 EXHAUSTIVE = Effort(0, 0, 0)
-LEAST_SCORE = 1e-6  # an item that has nothing in common with the query is no hit
 LEAST_SHARE = 0.05  # where fewer of the items pass the filters, all that do are scored
 BATCH_CELLS = 1 << 16  # hits that are fetched at once, which bounds the memory
 _EVERY_ITEM = np.empty(0, np.uint8)
 
 
+@functools.lru_cache(64)
 def effort_for(size: int, passing: int, k: int) -> Effort:
     """What finds nearly all of the best k, among so many items of which some pass the filters."""
-    candidates = 3 * k + int(0.4 * math.sqrt(size))
+    candidates = 2 * k + math.isqrt(size) // 8
     if passing < max(8 * candidates, LEAST_SHARE * size):
         return EXHAUSTIVE
-    postings = 1000 + size // 16 + 30 * candidates
-    scanned = 10_000 + size // 40 + 100 * k
-    return Effort(postings * size // passing, candidates, scanned * size // passing)
+    postings, sketches = 100 * k + size // 32, 10_000 + 100 * k + size // 10
+    return Effort(postings * size // passing, sketches * size // passing, candidates)
 
 
 class ItemSearch:
@@ -48,32 +48,22 @@ class ItemSearch:
     def __init__(self, items: Items | None, composer: Composer, known: Words) -> None:
         if items is None:
             raise BadInput("this model has no items to search: add some with `gramvec index`")
-        self._composer, self._catalogue = composer, items.catalogue
-        self._size, self._terms = len(items.vectors.values), len(items.spelling.usual_weights)
+        self._composer, self._catalogue = composer, pinned(items.catalogue)
+        self._size, self._terms = len(items.vectors.values), len(items.spelling.rarities)
         self._items, self._known = pinned(items), pinned(known)
-        self._records = items.catalogue.records.data
-        self._offsets = items.catalogue.offsets.data.cast("B").cast("q")
         self._fields = items.catalogue.field_names()
         self._local = threading.local()
         floats, ids = np.empty((0, 0), np.float32), np.empty((0, 0), np.int64)
         arguments = (b"", floats, _EVERY_ITEM, EXHAUSTIVE, 0.0, self._scratch(), ids, floats)
         self._kernel = specialised(best_items, self._items, self._known, *arguments)
+        self._copy = specialised(copy_records, self._catalogue, ids, _EVERY_ITEM)
         place_of(items.catalogue.ids, b"")  # so that no query waits for it to compile
 
     def _scratch(self) -> Scratch:
         try:
             scratch: Scratch = self._local.scratch
         except AttributeError:
-            terms, items = self._terms + 1, self._size + 1
-            scratch = self._local.scratch = pinned(
-                Scratch(
-                    pulls=np.zeros(terms, np.float32),
-                    terms=np.zeros(terms, np.uint32),
-                    estimates=np.zeros(items, np.float32),
-                    items=np.zeros(items, np.uint32),
-                    values=np.zeros(max(terms, items), np.float32),
-                )
-            )
+            scratch = self._local.scratch = pinned(new_scratch(self._size, self._terms))
         return scratch
 
     def search(
@@ -98,9 +88,9 @@ class ItemSearch:
         place = place_of(self._catalogue.ids, utf8(as_text(item_id)))
         if place < 0:
             raise BadInput(f"no item has the id {reprlib.repr(item_id)}")
-        own = self._hits([place], [1.0])[0]
-        hits = self.search_batch([own.text], _checked(k) + 1, min_score, where, exact)[0]
-        hits[:] = [hit for hit in hits if hit.id != own.id][:k]
+        own_id, text, _ = self._items.catalogue.values(slice(place, place + 1))
+        hits = self.search_batch([text], _checked(k) + 1, min_score, where, exact)[0]
+        hits[:] = [hit for hit in hits if hit.id != own_id][:k]
         return hits
 
     def search_batch(
@@ -123,25 +113,26 @@ class ItemSearch:
         lines, vectors = read_texts(self._composer, texts)
         ids, scores = np.empty((len(texts), k), np.int64), np.empty((len(texts), k), np.float32)
         tables, scratch = (self._items, self._known), self._scratch()
-        self._kernel(*tables, lines, vectors, allowed, effort, floor, scratch, ids, scores)
-        results = list(map(self._hits, ids.tolist(), scores.tolist()))
+        room = self._kernel(*tables, lines, vectors, allowed, effort, floor, scratch, ids, scores)
+        records = np.empty(room, np.uint8)
+        values = parsed(records.data[: self._copy(self._catalogue, ids, records)])
+        if len(values) == 3 * ids.size:
+            found, ends = scores.ravel(), range(k, ids.size + 1, k)
+        else:
+            found, ends = scores[ids >= 0], (ids >= 0).sum(axis=1).cumsum().tolist()
+        rows = zip(values[0::3], found.tolist(), values[1::3], values[2::3])  # noqa: B905 - slow
+        hits = map(tuple.__new__, itertools.repeat(Hit), rows)  # Hit() takes twice as long
+        results, start = [], 0
+        for end in ends:
+            results.append(Hits(itertools.islice(hits, end - start)))
+            start = end
         if effort is EXHAUSTIVE:
-            for hits in results:
-                hits.exact = True
+            for each in results:
+                each.exact = True
         return results
 
-    def _hits(self, places: list[int], scores: list[float]) -> Hits:
-        records, offsets = self._records, self._offsets
-        joined = b",".join([records[offsets[i] : offsets[i + 1]] for i in places if i >= 0])
-        try:
-            values = orjson.loads(b"[%b]" % joined)
-        except ValueError:
-            raise BadModel("the model's items are damaged") from None
-        rows = zip(values[0::3], scores, values[1::3], values[2::3])  # noqa: B905 - scores go on
-        return Hits(map(tuple.__new__, itertools.repeat(Hit), rows))  # Hit() takes twice as long
-
     def _allowed(self, where: Where) -> Array:
-        """1 for each item that has one of the values given for each field."""
+        """1 for each slot whose item has one of the values given for each field."""
         if not isinstance(where, Mapping):
             raise BadInput(f"where must map fields to values, not {reprlib.repr(where)}")
         labels, (starts, members, _) = self._catalogue.labels, self._catalogue.labelled
@@ -154,7 +145,8 @@ class ItemSearch:
             having = np.zeros(self._size, np.uint8)
             for wanted in {label(self._fields.index(field), value) for value in values}:
                 if (place := place_of(labels, utf8(wanted))) >= 0:
-                    having.put(members[starts[place] : starts[place + 1]], 1, mode="clip")
+                    holders = members[starts[place] : starts[place + 1]]
+                    having.put(self._items.slots.take(holders, mode="clip"), 1, mode="clip")
             allowed &= having
         return allowed
 

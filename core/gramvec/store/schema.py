@@ -89,19 +89,6 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
             array(f"{name}.counts", "i8", length),
         )
 
-    def clustered(name: str, signed: bool) -> Index:
-        clusters, blocks = len(arrays[f"{name}.radii"]), len(arrays[f"{name}.ids"])
-        return Index(
-            rows(f"{name}.centroids", clusters),
-            array(f"{name}.radii", "f4", clusters),
-            array(f"{name}.starts", "i4", clusters + 1),
-            array(f"{name}.steps", "f4", dim),
-            array(f"{name}.codes", "u1", blocks, -(-dim // 4) * 2 * BLOCK_WORDS),
-            array(f"{name}.signs", "u1", blocks, -(-dim // 8) * BLOCK_WORDS * signed),
-            array(f"{name}.bounds", "f4", blocks, 2 * BLOCK_WORDS),
-            array(f"{name}.ids", "i4", blocks, BLOCK_WORDS),
-        )
-
     size, dim = arrays["lexicon.vectors.values"].shape
     if not (size and 0 < dim <= MAX_DIM):
         raise ValueError("impossible size")
@@ -112,7 +99,19 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
         metadata.rule,
     )
     spellings = array("lexicon.spellings", "i4", None)
-    index = clustered("search", signed=metadata.reach is not None)
+    clusters, blocks = len(arrays["search.radii"]), len(arrays["search.ids"])
+    index = Index(
+        rows("search.centroids", clusters),
+        array("search.radii", "f4", clusters),
+        array("search.starts", "i4", clusters + 1),
+        array("search.steps", "f4", dim),
+        array("search.codes", "u1", blocks, -(-dim // 4) * 2 * BLOCK_WORDS),
+        array(
+            "search.signs", "u1", blocks, -(-dim // 8) * BLOCK_WORDS * (metadata.reach is not None)
+        ),
+        array("search.bounds", "f4", blocks, 2 * BLOCK_WORDS),
+        array("search.ids", "i4", blocks, BLOCK_WORDS),
+    )
     vectors = rows("lexicon.vectors", size)
     weights = frozen(np.empty(0, np.float32))
     if len(arrays.get("lexicon.weights", ())):
@@ -148,6 +147,6 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
     letters, suggestions = array("letters", "u1", size), array("suggestions", "i4", size)
     items = None
     if any(name.startswith("items.") for name in arrays):
-        items = assemble_items(array, word_list, clustered("items.clusters", signed=True))
+        items = assemble_items(array, word_list, dim)
     matrix = array("context_matrix", "f4", dim, dim) if "context_matrix" in arrays else None
     return Tables(lexicon, index, letters, suggestions, pairs, items, matrix)

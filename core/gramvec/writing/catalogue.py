@@ -39,7 +39,7 @@ def build_catalogue(batches: Iterable[Records], keep: Sequence[str]) -> Catalogu
     for batch in batches:
         kept = zip(*(batch.kept[field] for field in keep), strict=True) if keep else ()
         for item_id, text, values in itertools.zip_longest(batch.ids, batch.texts, kept):
-            place, fields = len(ids), dict(zip(keep, values, strict=True)) if keep else {}
+            place, fields = len(ids), dict(zip(keep, values, strict=True)) if keep else None
             record = _record(item_id, text, fields, place)
             if (first := ids.setdefault(_id_text(item_id, place), place)) != place:
                 raise BadInput(
@@ -73,7 +73,7 @@ def _id_text(item_id: Any, place: int) -> str:
     return as_text(item_id)
 
 
-def _record(item_id: Any, text: Any, fields: dict[str, Any], place: int) -> bytes:
+def _record(item_id: Any, text: Any, fields: dict[str, Any] | None, place: int) -> bytes:
     if not isinstance(text, str):
         raise BadInput(f"item {place + 1:,}: its text must be a string, not {reprlib.repr(text)}")
     try:
@@ -87,10 +87,3 @@ def _labels(record: bytes) -> Iterator[str]:
     for place, value in enumerate(orjson.loads(b"[%b]" % record)[2].values()):
         for each in value if isinstance(value, list) else [value]:
             yield label(place, each)
-
-
-def stored_texts(catalogue: Catalogue, part: slice) -> list[str]:
-    records, ends = catalogue.records.data, catalogue.offsets[part.start : part.stop + 1].tolist()
-    joined = b",".join([records[start:end] for start, end in itertools.pairwise(ends)])
-    texts: list[str] = orjson.loads(b"[%b]" % joined)[1::3]
-    return texts

@@ -1,6 +1,5 @@
 """Building the tables that kernels/matching.py searches."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,20 +7,21 @@ import numpy as np
 from scipy import sparse
 
 from ..errors import BadInput
-from ..kernels import item_terms
+from ..kernels import item_terms, likeness
+from ..kernels.pinning import pinned
 from ..query.composer import Composer
 from ..query.item_text import read_texts
 from ..store import hash_table
-from ..store.arrays import Words
 from ..store.items import Catalogue, Items, Lists, Spelling
 from ..store.matrices import Array, frozen, slices, unit
 from ..store.rows import Rows, quantise
-from .catalogue import grouped, numbering, stored_texts
-from .hashing import near_spellings, searchable
-from .search_index import build_index
+from .catalogue import grouped, numbering
+from .hashing import near_spellings, ngram_keys, searchable
+from .item_sketches import build_sketches
 
 BATCH_BYTES = 1 << 20
 BATCH_ITEMS = 8192
+MAX_GRAM_TERMS = 500  # a commoner 4-gram makes no terms alike; bounds the time to compare one
 
 
 def build_items(catalogue: Catalogue, composer: Composer) -> Items:
@@ -30,7 +30,7 @@ def build_items(catalogue: Catalogue, composer: Composer) -> Items:
     vectors = Rows(np.empty((size, composer.engine.dim), np.int8), np.empty(size, np.float32))
     numbers, counts = numbering(), []
     for part in _batches(catalogue):
-        text = read_texts(composer, stored_texts(catalogue, part))
+        text = read_texts(composer, catalogue.values(part)[1::3])
         vectors.values[part], vectors.scales[part] = _unit_rows(text.vectors)
         counts.append(_count_terms(text.lines, part.stop - part.start, numbers))
     if not numbers:
@@ -40,12 +40,10 @@ def build_items(catalogue: Catalogue, composer: Composer) -> Items:
     for batch in counts:
         batch.resize(batch.shape[0], len(numbers))
     counts = sparse.vstack(counts, format="csr")
-    spelling = _spelling(counts, list(numbers))
-    vectors = Rows(*map(frozen, vectors))
-    # An index needs a member. One without a vector is never found by it.
-    listed = np.flatnonzero(vectors.scales) if vectors.scales.any() else np.zeros(1, np.int64)
-    clusters = int(0.5 * math.sqrt(len(listed)))
-    return Items(catalogue, spelling, vectors, build_index(vectors, listed, clusters, signed=True))
+    sketches, places = build_sketches(vectors)
+    counts, vectors = counts[places], Rows(*(frozen(array[places]) for array in vectors))
+    places, slots = (frozen(order.astype(np.uint32)) for order in (places, np.argsort(places)))
+    return Items(catalogue, places, slots, _spelling(counts, list(numbers)), vectors, sketches)
 
 
 def _batches(catalogue: Catalogue) -> Iterator[slice]:
@@ -77,54 +75,55 @@ def _count_terms(lines: bytes, count: int, numbers: dict[bytes, int]) -> Any:
 
 
 def _spelling(counts: Any, names: list[bytes]) -> Spelling:
-    """From a sparse matrix of items × terms, whose counts are turned into weights."""
+    """From a sparse matrix of slots × terms, whose counts are turned into weights."""
     size, holders = counts.shape[0], np.bincount(counts.indices, minlength=len(names))
-    words = searchable(names, holders)
-    keys, starts = _feature_keys(words)
-    distinct, features = np.unique(keys, return_inverse=True)
-    owners = np.repeat(np.arange(len(names)), np.diff(starts))
-    # An item that has a feature in two terms counts twice, which saves a pass over the items.
-    rarities = _plain(item_terms.rarity)(
-        np.minimum(np.bincount(features, holders[owners]), size), size
+    rarity = _for_arrays(likeness.rarity)
+    terms, rarities = searchable(names, holders), rarity(holders, size).astype(np.float32)
+    found = ngram_keys(names, likeness.GRAMS)
+    (keys, grams), owners = np.unique(found.items, return_inverse=True), found.owners()
+    # An item that has a 4-gram in two terms counts twice, which saves a pass over the items.
+    gram_rarities = rarity(np.minimum(np.bincount(grams, holders[owners]), size), size)
+    squares = rarities**2 + np.bincount(owners, gram_rarities[grams] ** 2, len(names))
+    listed = np.bincount(grams)[grams] <= MAX_GRAM_TERMS
+    by_slot = _lists(counts)
+    spelling = Spelling(
+        terms=terms,
+        rarities=frozen(rarities),
+        lengths=frozen(np.sqrt(squares).astype(np.float32)),
+        near=near_spellings(terms, np.argsort(-holders, kind="stable")),
+        grams=hash_table.build(keys, np.arange(len(keys)), "i8"),
+        gram_rarities=frozen(gram_rarities.astype(np.float32)),
+        gram_terms=grouped(grams[listed], owners[listed], len(keys)),
+        like=by_slot,  # this and the next hold the places of lists that are built below
+        term_items=by_slot,
+        item_terms=by_slot,
     )
-    shares = rarities[features].astype(np.float32)
-    shares[starts[:-1]] *= item_terms.WHOLE
-    by_term = sparse.csr_array((shares, features.astype(np.int32), starts.astype(np.int32)))
-
-    scales = _plain(item_terms.term_scale)(np.diff(starts)).astype(np.float32)
-    for part in slices(size, 1 + counts.nnz // size, cells=1 << 19):
-        rows = counts[part]
-        rows.data = _plain(item_terms.count_weight)(rows.data) * scales[rows.indices]
-        spelt = rows @ by_term
-        spelt.data **= 2
-        rows.data /= np.repeat(np.sqrt(spelt.sum(axis=1)), np.diff(rows.indptr))
-        counts.data[counts.indptr[part.start] : counts.indptr[part.stop]] = rows.data
-    by_item, inverted = _lists(counts), counts.tocsc()
-
-    # A whole term is listed WHOLE times under its own feature, so that the lists need no weights.
-    repeats = np.ones(len(keys), np.int64)
-    repeats[starts[:-1]] = item_terms.WHOLE
-    return Spelling(
-        terms=words,
-        near=near_spellings(words, np.argsort(-holders, kind="stable")),
-        features=hash_table.build(distinct, np.arange(len(distinct)), "i8"),
-        rarities=frozen(rarities.astype(np.float32)),
-        feature_terms=grouped(features.repeat(repeats), owners.repeat(repeats), len(distinct)),
-        term_items=_lists(inverted),
-        item_terms=by_item,
-        usual_weights=frozen((inverted.sum(axis=0) / holders).astype(np.float32)),
-    )
+    like = _like_lists(spelling)
+    for part in slices(counts.nnz, 1):
+        weights = _for_arrays(likeness.count_weight)(counts.data[part])
+        counts.data[part] = weights * rarities[counts.indices[part]]
+    writable = by_slot._replace(weights=counts.data)
+    likeness.normalise_items(pinned(like), pinned(writable), np.zeros(len(names) + 1, np.float32))
+    return spelling._replace(like=like, term_items=_lists(counts.tocsc()))
 
 
-def _plain(formula: Any) -> Any:
-    """A kernel's formula, for NumPy's arrays."""
+def _for_arrays(formula: Any) -> Any:
+    """A kernel's formula, for NumPy."""
     return formula.py_func
 
 
-def _feature_keys(words: Words) -> tuple[Array, Array]:
-    keys, starts = np.empty(len(words.text), np.int64), np.zeros(len(words.offsets), np.int64)
-    item_terms.all_feature_keys(words, keys, starts)
-    return keys[: starts[-1]], starts
+def _like_lists(spelling: Spelling) -> Lists:
+    size, sizes, members, weights = len(spelling.rarities), [np.zeros(1, np.int64)], [], []
+    tables, shared = pinned(spelling), pinned(likeness.term_sums(size))
+    for part in slices(size, likeness.MAX_LIKE):
+        shape = (part.stop - part.start, likeness.MAX_LIKE)
+        ids, cosines = np.empty(shape, np.int32), np.empty(shape, np.float32)
+        likeness.all_like_terms(tables, part.start, shared, ids, cosines)
+        sizes.append((ids >= 0).sum(axis=1))
+        members.append(ids[ids >= 0].view(np.uint32))
+        weights.append(cosines[ids >= 0])
+    starts = np.concatenate(sizes).cumsum().astype(np.uint32)
+    return Lists(*map(frozen, (starts, np.concatenate(members), np.concatenate(weights))))
 
 
 def _lists(matrix: Any) -> Lists:

@@ -16,24 +16,19 @@ RECALL = 0.995  # aimed at for each kind of trial query, to leave a margin over 
 _STEP = 0.335  # of a 16-level quantiser with the least error on a unit Gaussian
 
 
-def build_index(vectors: Rows, ids: Array, clusters: int = 0, signed: bool = False) -> Index:
-    """Cluster the rows `ids` and encode each one's difference from its centroid.
-
-    A large vocabulary gets more clusters, and signs, unless the caller chooses.
-    """
+def build_index(vectors: Rows, ids: Array) -> Index:
+    """Cluster the words `ids` and encode each one's difference from its centroid."""
     dim = vectors.values.shape[1]
     rng = np.random.default_rng(0)
     large = vectors.values.size > EXACT_CELLS
-    signed |= large
-    clusters = clusters or int(math.sqrt(len(ids)) * (2 if large else 0.4))
-    clusters = max(1, min(clusters, len(ids) // 128))
+    clusters = max(1, min(int(math.sqrt(len(ids)) * (2 if large else 0.4)), len(ids) // 128))
     sample = unit(vectors.floats(np.sort(rng.permutation(ids)[: max(40 * clusters, 4000)])))
-    centroids = quantise(_k_means(sample, clusters, rng), "int8")
+    centroids = quantise(k_means(sample, clusters, rng), "int8")
     centres = centroids.floats()
-    spread = np.sqrt(np.mean((sample - centres[_assign(sample, centres)]) ** 2, axis=0))
+    spread = np.sqrt(np.mean((sample - centres[assign(sample, centres)]) ** 2, axis=0))
     steps = (spread + 0.05 * spread.mean() + 1e-6).astype(np.float32)
 
-    owners = np.concatenate([_assign(part, centres) for _, part in _units(vectors, ids)])
+    owners = np.concatenate([assign(part, centres) for _, part in _units(vectors, ids)])
     sizes = np.bincount(owners, minlength=clusters)
     starts = np.concatenate([[0], np.cumsum(-(-sizes // BLOCK_WORDS))])
     places = np.empty(len(ids), np.int64)
@@ -42,7 +37,7 @@ def build_index(vectors: Rows, ids: Array, clusters: int = 0, signed: bool = Fal
 
     groups = -(-dim // 4)
     codes = np.zeros((starts[-1], groups, BLOCK_WORDS), np.uint16)
-    signs = np.zeros((starts[-1], -(-dim // 8) * signed, BLOCK_WORDS), np.uint8)
+    signs = np.zeros((starts[-1], -(-dim // 8) * large, BLOCK_WORDS), np.uint8)
     bounds = np.zeros((starts[-1], 2, BLOCK_WORDS), np.float32)
     squares = np.empty(len(ids))
     for part, units in _units(vectors, ids):
@@ -50,7 +45,7 @@ def build_index(vectors: Rows, ids: Array, clusters: int = 0, signed: bool = Fal
         squares[part] = np.einsum("ij,ij->i", residuals, residuals)
         block, lane = np.divmod(places[part], BLOCK_WORDS)
         codes[block, :, lane], bounds[block, :, lane] = _encode(residuals, steps)
-        if signed:
+        if large:
             signs[block, :, lane] = np.packbits(residuals > 0, axis=1, bitorder="little")
     slots = np.full(starts[-1] * BLOCK_WORDS, -1, np.int32)
     slots[places] = ids
@@ -72,7 +67,7 @@ def _units(vectors: Rows, ids: Array) -> Iterator[tuple[slice, Array]]:
         yield part, unit(vectors.floats(ids[part]))
 
 
-def _assign(points: Array, centres: Array) -> Array:
+def assign(points: Array, centres: Array) -> Array:
     bias = 0.5 * np.einsum("ij,ij->i", centres, centres)
     owners = np.empty(len(points), np.int64)
     for part in slices(len(points), len(centres)):
@@ -82,10 +77,10 @@ def _assign(points: Array, centres: Array) -> Array:
     return owners
 
 
-def _k_means(points: Array, clusters: int, rng: np.random.Generator) -> Array:
+def k_means(points: Array, clusters: int, rng: np.random.Generator) -> Array:
     centres = points[rng.choice(len(points), clusters, replace=False)]
     for _ in range(6):
-        owners = _assign(points, centres)
+        owners = assign(points, centres)
         sizes = np.bincount(owners, minlength=clusters)
         members = Ragged(np.argsort(owners, kind="stable"), np.concatenate([[0], sizes.cumsum()]))
         centres[sizes > 0] = sums(float_rows(points), members)[sizes > 0] / sizes[sizes > 0, None]
