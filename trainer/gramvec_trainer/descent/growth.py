@@ -118,15 +118,18 @@ class Growth:
                 for name, value in (("mean", cosines.mean()), ("least", cosines.min()))
             }
         tokens = int(counts.sum(dtype=np.float64))
+        origin = {"growth": growth}
+        if "distilled" in base.metadata.origin:  # its words' weights were learnt, and are kept
+            origin["distilled"] = base.metadata.origin["distilled"]
         grown = Draft(
-            dataclasses.replace(base.metadata, origin={"growth": growth}, tokens=tokens),
+            dataclasses.replace(base.metadata, origin=origin, tokens=tokens),
             [words[i] for i in order.tolist()],
             counts[order],
             vectors,
             *self._ngrams(parameters),
             merged(base.contexts, parameters.contexts, ...),
         )
-        if self._freeze:
+        if self._freeze or "distilled" in origin:
             # A word's weight in a text would otherwise follow the counts, which have changed.
             grown.weights = grown.text_weights()
             grown.weights[ranks[: len(base.words)]] = base.text_weights()
