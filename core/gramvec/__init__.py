@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from .errors import BadInput, BadModel, GramvecError, NoVector
+from .query.corrections import Change, Correction
 from .query.filters import Filters
 from .query.hits import Hit, Hits
 from .query.lookups import Lookups
@@ -33,6 +34,8 @@ _JOBS = {
 __all__ = [
     "BadInput",
     "BadModel",
+    "Change",
+    "Correction",
     "Embeddings",
     "Explanation",
     "Filters",

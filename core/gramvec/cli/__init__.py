@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ..errors import GramvecError
-from . import align, evaluate, files, queries, search
+from . import align, correct, evaluate, files, queries, search
 
 
 class _Root(click.Group):
@@ -46,7 +46,14 @@ class _Root(click.Group):
 
 @click.group(
     cls=_Root,
-    commands=[*queries.COMMANDS, *search.COMMANDS, evaluate.eval_, *files.COMMANDS, align.align],
+    commands=[
+        *queries.COMMANDS,
+        correct.correct,
+        *search.COMMANDS,
+        evaluate.eval_,
+        *files.COMMANDS,
+        align.align,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="gramvec")

@@ -17,6 +17,7 @@ from ..store.metadata import Metadata, Oov, Pooling
 from ..store.schema import assemble
 from ..text.query_text import MAX_WORD, as_list, text_line
 from .composer import Composer
+from .corrections import THRESHOLD, Correcting, Correction
 from .embedder import Embedder, Missing, filled
 from .examples import Examples
 from .filters import NO_FILTERS, Filters
@@ -27,6 +28,7 @@ from .results import Embeddings, Explanation, Lookup, Neighbors
 from .targets import Target, analogy_target, vector_target, word_target
 
 if TYPE_CHECKING:
+    from .corrector import Corrector
     from .item_search import ItemSearch
 
 STARTER = Path(__file__).parent.parent / "starter.gramvec"
@@ -302,6 +304,26 @@ class Model:
         tokens = self.lookups(self.tokens(word), oov="ngrams")
         return Explanation((piece for token in tokens for piece in pieces(ngrams, token)), query)
 
+    def correct(
+        self, text: str, *, threshold: float = THRESHOLD, leave: Iterable[str] = ()
+    ) -> Correction:
+        """A query with its typos mended, and each change that has a confidence of `threshold` or
+        more. The words in `leave` stay as they are typed."""
+        return self.correct_batch([text], threshold=threshold, leave=leave)[0]
+
+    def correct_batch(
+        self, texts: Iterable[str], *, threshold: float = THRESHOLD, leave: Iterable[str] = ()
+    ) -> list[Correction]:
+        """`correct` for each text."""
+        options = Correcting(threshold, tuple(as_list(leave, "leave")))
+        return self._corrector.correct(as_list(texts, "texts"), options)
+
+    @cached_property
+    def _corrector(self) -> "Corrector":
+        from .corrector import Corrector
+
+        return Corrector(self.tables, self._composer)
+
     def warm(self) -> None:
         """Load or compile now all that queries need, so that none has to wait for it."""
         self.neighbors(vector=np.ones(self.dim))
@@ -310,6 +332,7 @@ class Model:
         self.embed(["a", "é汉字"])
         self.lookups(["\u2603" * 9], oov="full")  # no model knows it
         self._examples.warm()
+        self.correct("é")
         self._composer.variants.related("a", "b")
         if self.tables.items:
             self.search("é汉字")
