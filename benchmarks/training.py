@@ -1,10 +1,12 @@
 """Time, memory and quality of training, beside fastText and gensim.
 
-Each run's result is kept in the work folder: delete its .json to measure it again. Name tables
-(methods, elsewhere, threads) to run only those.
+Name tables (see SECTIONS) to run only those. Except in `threads`, each run's result is kept in the
+work folder: delete its .json to measure it again.
 """
 
 import json
+import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -29,6 +31,7 @@ SETS = {
 }
 COLUMNS = ["seconds", "peak_mb", "similarity", "rw", "semantic", "syntactic"]
 HEADER = ["", "Seconds", "Peak MB", "Similarity", "RW", "Semantic", "Syntactic", "Times as fast"]
+RELEASE = "73c0a169cba2026e7b9edf1f9a3ae71660f1533b"  # 0.1.0
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
 
 
@@ -68,6 +71,7 @@ def peer_quality(run, stem):
 def ours(run, stem, seed):
     method = ["--maxn", 0] if run.method == "word2vec" else ["--method", run.method]
     flags = [*method, "--dim", run.dim, "--threads", run.threads, "--seed", seed, "-o", stem]
+    flags += ["--min-count", 5]  # as the peers have it, whatever the corpus's size
     environment = AVX2 if run.who.endswith("avx2") else {}
     measure([*GRAMVEC, "train", ROOT / "README.md", *flags], **environment)  # warms the cache
     command = [*GRAMVEC, "train", corpus(run.corpus), *flags, "--epochs", run.epochs]
@@ -128,7 +132,6 @@ def elsewhere():
         ("60M tokens, 1 epoch", {"corpus": "en-60m", "epochs": 1}),
         ("1M tokens", {"corpus": "en-1m"}),
         ("4M tokens, dim 50", {"corpus": "en-4m", "dim": 50}),
-        ("4M tokens, dim 300", {"corpus": "en-4m", "dim": 300}),
     ):
         found += rows(
             {
@@ -139,9 +142,54 @@ def elsewhere():
     table(HEADER, found)
 
 
-def threads():
-    runs = {f"{n} thread{'s' * (n > 1)}": Run("gramvec", threads=n) for n in (1, 2, 16)}
-    table(HEADER, rows(runs | {"2 threads, AVX2 only": Run("gramvec-avx2")}))
+def wide():
+    settings = {"corpus": "en-4m", "dim": 300}
+    runs = {"4M tokens, dim 300: fastText": Run("fasttext", **settings)}
+    table(HEADER, rows(runs | {"gramvec": Run("gramvec", **settings)}, 3))
+
+
+def avx2():
+    table(HEADER, rows({"This CPU": Run("gramvec"), "AVX2 only": Run("gramvec-avx2")}, 3))
+
+
+def released():
+    """The environment in which `GRAMVEC` is release 0.1.0, taken from this repository."""
+    folder = WORK / "release"
+    if not folder.exists():
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        folder.mkdir(parents=True)
+        subprocess.run(["tar", "-xC", folder], input=archive, check=True)
+    return {"PYTHONPATH": os.pathsep.join(str(folder / part) for part in ("core", "trainer"))}
+
+
+def threads(rounds=5):
+    """The runs alternate, because the host moves the cores nearer and further apart."""
+    runs = {"1 thread": (1, {}), "2 threads": (2, {}), "2 threads, release 0.1.0": (2, released())}
+    output = WORK / "threads.gramvec"
+
+    def timed(text, count, environment):
+        output.unlink(missing_ok=True)
+        return measure([*GRAMVEC, "train", text, "--threads", count, "-o", output], **environment)
+
+    for run in runs.values():
+        timed(ROOT / "README.md", *run)  # warms the cache
+    trials = {name: [] for name in runs}
+    for _ in range(rounds):
+        for name, run in runs.items():
+            trials[name].append(timed(corpus("en-17m"), *run))
+    seconds = {name: [trial["seconds"] for trial in trials[name]] for name in runs}
+    found = []
+    for name, times in seconds.items():
+        peak = max(trial["peak_mb"] for trial in trials[name])
+        ratio = np.median(times) / np.median(seconds["2 threads"])
+        found.append([name, np.median(times), min(times), max(times), peak, ratio])
+    table(["", "Seconds", "Least", "Most", "Peak MB", "Times as long as 2 threads"], found)
+
+
+def many_threads():
+    """Quality alone: a machine with fewer cores cannot tell their speed."""
+    found = [[n, *map(result(Run("gramvec", threads=n), 3).get, COLUMNS[2:])] for n in (1, 16, 64)]
+    table(["Threads", *HEADER[3:-1]], found)
 
 
 def plot(found, by_epochs):
@@ -170,6 +218,10 @@ def plot(found, by_epochs):
     figure.savefig(ROOT / "docs" / "quality-against-time.png", dpi=110)
 
 
+SECTIONS = {
+    section.__name__: section for section in (methods, elsewhere, wide, avx2, threads, many_threads)
+}
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("methods", "elsewhere", "threads"):
-        {"methods": methods, "elsewhere": elsewhere, "threads": threads}[name]()
+    for name in sys.argv[1:] or SECTIONS:
+        SECTIONS[name]()
