@@ -30,10 +30,17 @@ constraints:  ## Needs uv.
 	uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header \
 		--no-annotate --group test --group lint --group oracles --output-file constraints.txt
 
-starter: .venv/.installed  ## make starter TEXT="en-17m.txt.xz en-rest.txt.xz"
+starter: .venv/.teacher  ## make starter TEXT="en-17m.txt.xz en-rest.txt.xz"
 	mkdir -p models
-	$(BIN)/gramvec train $(TEXT) --epochs 8 --output models/wikipedia.gramvec
-	$(BIN)/gramvec shrink -m models/wikipedia.gramvec --max-size 10MB -o core/gramvec/starter.gramvec
+	$(BIN)/python starter/choose_text.py models $(TEXT)
+	$(BIN)/gramvec train $(TEXT) --threads 1 --dim 128 --epochs 5 --min-count 3 --max-rare 0 \
+		--max-ngrams 500000 -o models/wikipedia.gramvec
+	$(BIN)/gramvec distill models/texts.txt --texts 1000000 --words models/words.txt \
+		--teacher sentence-transformers/all-MiniLM-L6-v2 \
+		--teacher sentence-transformers/paraphrase-MiniLM-L6-v2 \
+		-m models/wikipedia.gramvec -o models/distilled.gramvec
+	$(BIN)/gramvec shrink -m models/distilled.gramvec --max-ngrams 25000 --max-size 25MB \
+		-o core/gramvec/starter.gramvec
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
