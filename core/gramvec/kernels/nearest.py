@@ -21,7 +21,7 @@ SLACK = 1e-5  # for rounding in the bounds
 
 
 class Searched(NamedTuple):
-    index: Index
+    codes: Index
     vectors: Rows
     words: Words
     letters: Array
@@ -53,7 +53,7 @@ def _enqueue(
 ) -> int:
     """Add the hits that pass the filters, and start to fetch their vectors."""
     while hits:
-        word_id = searched.index.ids[block, lowest_bit(hits)]
+        word_id = searched.codes.ids[block, lowest_bit(hits)]
         hits &= hits - 1
         if passes(filters, searched.words, searched.letters, word_id):
             fetch_row(searched.vectors, word_id)
@@ -77,7 +77,7 @@ def _scan_together(
     searched: Searched, filters: ScanFilters, queries: Queries, first: int, cluster: int
 ) -> None:
     """One cluster, exactly, for the GROUP queries from `first` on."""
-    index, width = searched.index, len(queries.weights) // len(queries.vectors)
+    index, width = searched.codes, len(queries.weights) // len(queries.vectors)
     weights = span(queries.weights, first * width, (first + GROUP) * width)
     terms = span(queries.terms, first * 4, (first + GROUP) * 4)
     room = QUEUE + BLOCK_WORDS
@@ -118,7 +118,7 @@ def nearest(
     another. An infinite `reach` is exact; then a multiple of GROUP queries may go `together`. The
     two flags are None in place of False, which spares compiling their parts.
     """
-    index, count, k = searched.index, len(vectors), ids.shape[1]
+    index, count, k = searched.codes, len(vectors), ids.shape[1]
     clusters, width, sign_width = (
         len(index.radii),
         (len(index.steps) + 3) // 4 * 4,
