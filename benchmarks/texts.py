@@ -62,7 +62,7 @@ def trained(name, text):
     """One epoch gives the vocabulary and the tables that speed depends on."""
     path = WORK / f"texts-{name}.gramvec"
     if not path.exists():
-        train(text, path, epochs=1, quiet=True)
+        train(text, path, epochs=1, min_count=5, quiet=True)
     return path
 
 

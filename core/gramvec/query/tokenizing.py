@@ -1,6 +1,7 @@
 """The tokenisers at speed, for much text: plain chunks in a kernel, and only the rest in Python."""
 
 import functools
+import threading
 from collections.abc import Callable
 
 import numpy as np
@@ -14,6 +15,8 @@ from ..text.tokens import Tokenizer, tokenize
 Memo = dict[bytes, bytes]  # the tokens of chunks that needed Python
 MEMO_CHUNKS, MEMO_CHUNK_BYTES = 400_000, 48
 
+# ICU lets go of the GIL for each word, so two threads in it mostly wake each other.
+_ONE_AT_A_TIME = threading.Lock()
 _SPACES = bytes.maketrans(b"\t\v\f\r\0", b"     ")
 
 
@@ -56,7 +59,11 @@ def _recalled_tokens(chunks: bytes, tokenizer: Tokenizer, pauses: bool, memo: Me
     """`_odd_tokens`, working only on the lines that `memo` lacks."""
     lines = chunks.split(b"\n")
     new = [line for line in lines if line not in memo]
-    found = dict(zip(new, _odd_tokens(b"\n".join(new), tokenizer, pauses), strict=True))
+    found: dict[bytes, bytes] = {}
+    with _ONE_AT_A_TIME:
+        for ascii_only in (True, False):  # the rules for ASCII are several times as fast
+            part = [line for line in new if line.isascii() == ascii_only]
+            found.update(zip(part, _odd_tokens(b"\n".join(part), tokenizer, pauses), strict=True))
     if len(memo) < MEMO_CHUNKS:
         memo.update([pair for pair in found.items() if len(pair[0]) <= MEMO_CHUNK_BYTES])
     return [found[line] if line in found else memo[line] for line in lines]

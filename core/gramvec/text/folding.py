@@ -3,10 +3,8 @@
 import functools
 import re
 import unicodedata
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import regex
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 _INVISIBLE = r"[\p{Default_Ignorable_Code_Point}\u0640]+"  # with Arabic tatweel
 
@@ -37,18 +35,28 @@ _STRESS = re.compile("([аеиоуыэюяєі]\u0308?)(?:[\u0300\u0301]*\u0301|
 _ASCII_SENTENCE_END = re.compile(r"\.(?<=[a-z]{2}\.)(?=[A-Z](?![A-Z]))")
 _SENTENCE_END = r"\.(?<=\p{Ll}{2}\.)(?=\p{Lu}(?!\p{Lu}))"
 
-_LETTERS = re.compile(r"[^\W\d_]+")
+_WITH_CAPITAL_I = re.compile(r"(?<![^\W\d_])[^\W\d_I]*+I[^\W\d_]*")
 TURKISH_HINTS = "ıİğĞəƏşŞ"
 _TURKISH_ONLY = re.compile("[ıİğĞəƏ]")
 # Romanian is often typed with ş too, but it does not keep to back vowels as words with ı do.
 _NOT_BACK_VOWELS = re.compile("[eEiăĂâÂîÎţŢ]|I[aA]")
 
 
+class UnicodePattern(NamedTuple):
+    sub: Callable[[Any, str], str]
+    findall: Callable[[str], list[str]]
+
+
 @functools.cache
-def unicode_pattern(pattern: str) -> "regex.Pattern[str]":
+def unicode_pattern(pattern: str) -> UnicodePattern:
+    """It keeps the GIL. Letting go of it for each match costs far more than the match."""
     import regex  # slow to import, and ASCII text does not need it
 
-    return regex.compile(pattern)
+    compiled = regex.compile(pattern)
+    return UnicodePattern(
+        functools.partial(compiled.sub, concurrent=False),
+        functools.partial(compiled.findall, concurrent=False),
+    )
 
 
 def _replaced(text: str, pairs: list[tuple[str, str]]) -> str:
@@ -60,8 +68,6 @@ def _replaced(text: str, pairs: list[tuple[str, str]]) -> str:
 def _with_dotless_i(match: re.Match[str]) -> str:
     """I is the capital of ı in a word whose other letters show it to be Turkish or Azeri."""
     word = match[0]
-    if "I" not in word:
-        return word
     harmonious = "ş" in word.lower() and len(word) > 2 and not _NOT_BACK_VOWELS.search(word)
     return word.replace("I", "ı") if harmonious or _TURKISH_ONLY.search(word) else word
 
@@ -74,7 +80,7 @@ def fold_words(text: str) -> str:
     if "." in text:
         text = unicode_pattern(_SENTENCE_END).sub(". ", text)
     if "I" in text and any(letter in text for letter in TURKISH_HINTS):
-        text = _LETTERS.sub(_with_dotless_i, text)
+        text = _WITH_CAPITAL_I.sub(_with_dotless_i, text)
     text = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", text).casefold())
     text = _DOTTED_I.sub("i", text)
     if "\u0301" in text or "\u0300" in text:

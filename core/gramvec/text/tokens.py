@@ -82,7 +82,7 @@ def _finder(tokenizer: Tokenizer, ascii_only: bool, pauses: bool) -> Callable[[s
     token = for_ascii if ascii_only else for_any
     gap = r"[^ \t-\r\0]"
     pattern = f"({token})|{gap}(?:(?!{token}){gap})*+" if pauses else token
-    return (re.compile(pattern) if ascii_only else unicode_pattern(pattern)).findall
+    return re.compile(pattern).findall if ascii_only else unicode_pattern(pattern).findall
 
 
 def _separated(text: str) -> str:
