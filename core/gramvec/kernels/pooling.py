@@ -12,7 +12,7 @@ from ..store.rows import Rows
 from .chunks import FULL, number_chunks
 from .jit import inline, kernel
 from .rows import clear, fetch_row, rescale
-from .simd import accumulate, at, prefetch, products, span
+from .simd import accumulate, accumulate_scaled, at, prefetch, products, span
 from .terms import END, PAUSED, Memory, Phrases, expand, join_phrases, measure_unseen
 from .terms import frequency_weight as frequency_weight
 
@@ -35,22 +35,28 @@ class Batch(NamedTuple):
     chunks: Array  # int32: ids
     terms: Array  # int32
     words: Array  # uint32[RUN + 3]
-    factors: Array  # float32[RUN + 3]
     size: Array  # int64[1]: of `chunks`
     sources: Array  # int64[len(Source)]: terms by where their vectors came from
     weight: Array  # float64[1]: of the last text
 
 
 @inline
-def _add_rows(rows: Rows, which: Array, factors: Array, count: int, out: Array) -> None:
-    """Four at a time. Both arrays have room to fill up the last four."""
+def _add_words(memory: Memory, rows: Rows, word_ids: Array, count: int, out: Array) -> None:
+    """Four at a time, because reading and writing `out` costs as much as reading a row."""
     for i in range(3):
-        which[np.uint64(count + i)], factors[np.uint64(count + i)] = which[0], 0
-    values = rows.values
+        word_ids[np.uint64(count + i)] = word_ids[0]  # these count for nothing
+    values, terms = rows.values, memory.terms
     for i in range(0, count, 4):
-        w, f = span(which, i, i + 4), span(factors, i, i + 4)
-        four = (values[w[0]], values[w[1]], values[w[2]], values[w[3]])
-        accumulate(out, four, (f[0], f[1], f[2], f[3]))
+        ids = span(word_ids, i, i + 4)
+        a, b, c, d = terms[ids[0]], terms[ids[1]], terms[ids[2]], terms[ids[3]]
+        factors = (
+            a.factor,
+            b.factor * np.float32(i + 1 < count),
+            c.factor * np.float32(i + 2 < count),
+            d.factor * np.float32(i + 3 < count),
+        )
+        four = (values[ids[0]], values[ids[1]], values[ids[2]], values[ids[3]])
+        accumulate_scaled(out, four, factors, (a.scale, b.scale, c.scale, d.scale))
 
 
 @inline
@@ -78,15 +84,12 @@ def _pool(
         batch.sources[np.uint32(term.source)] += 1
         weight += term.weight
         if term_id < words:
-            batch.words[np.uint64(waiting)], batch.factors[np.uint64(waiting)] = (
-                term_id,
-                term.factor,
-            )
+            batch.words[np.uint64(waiting)] = term_id
             waiting += 1
         elif term.factor:
             accumulate(out, (memory.unseen_rows.values[term_id - words],), (term.factor,))
         if term_id == words + END or waiting == RUN:
-            _add_rows(lexicon.vectors, batch.words, batch.factors, waiting, out)
+            _add_words(memory, lexicon.vectors, batch.words, waiting, out)
             waiting = 0
         if term_id == words + END:
             batch.weight[0] = weight

@@ -127,25 +127,31 @@ def _items(builder: Any, first: Any, place: Any, lanes: int) -> Any:
     return builder.bitcast(builder.gep(first, [place]), vector.as_pointer())
 
 
+def _emit_sum(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    sums = context.make_array(signature.args[0])(context, builder, arguments[0])
+    rows, factors, *scaled = (cgutils.unpack_tuple(builder, each) for each in arguments[1:])
+    firsts = [data(context, builder, signature.args[1][0], row) for row in rows]
+    for place, lanes in _sweep(builder, sums.nitems):
+        total = builder.load(address := _items(builder, sums.data, place, lanes), align=1)
+        for i, first in enumerate(firsts):
+            row = _widened(builder, builder.load(_items(builder, first, place, lanes), align=1))
+            if scaled and first.type.pointee != F32:
+                row = builder.fmul(row, splat(builder, scaled[0][i], lanes))
+            total = multiply_add(builder, factors[i], row, total)
+        builder.store(total, address, align=1)
+
+
 @intrinsic
 def accumulate(_: Any, out: Any, rows: Any, factors: Any) -> Any:
     """``out += Σ factors[i] * rows[i]``, for tuples of stored rows and of float32 factors."""
+    return types.void(out, rows, factors), _emit_sum
 
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        sums = context.make_array(out)(context, builder, arguments[0])
-        firsts = [
-            data(context, builder, rows[0], r) for r in cgutils.unpack_tuple(builder, arguments[1])
-        ]
-        for place, lanes in _sweep(builder, sums.nitems):
-            total = builder.load(address := _items(builder, sums.data, place, lanes), align=1)
-            for first, factor in zip(
-                firsts, cgutils.unpack_tuple(builder, arguments[2]), strict=True
-            ):
-                row = _widened(builder, builder.load(_items(builder, first, place, lanes), align=1))
-                total = multiply_add(builder, factor, row, total)
-            builder.store(total, address, align=1)
 
-    return types.void(out, rows, factors), emit
+@intrinsic
+def accumulate_scaled(_: Any, out: Any, rows: Any, factors: Any, scales: Any) -> Any:
+    """``out += Σ factors[i] * (scales[i] * rows[i])``: to the last bit what float32 copies of the
+    rows would give, which `--freeze` relies on."""
+    return types.void(out, rows, factors, scales), _emit_sum
 
 
 @intrinsic

@@ -15,7 +15,7 @@ from .chunks import FULL, STEP, ChunkTable, number_chunks
 from .jit import inline, kernel
 from .keys import find_word
 from .records import Source
-from .rows import fetch_row, length_of, row_products, scale_of
+from .rows import add_row, clear, fetch_row, length_of, scale_of
 from .simd import at, span
 from .table import home, probe
 
@@ -24,10 +24,11 @@ END, PAUSED = 0, 1  # above V
 UNCOUNTED = int(Source.SEVERAL)  # the source of those two
 TERM = np.dtype(
     [
-        ("factor", "f4"),  # times its stored row, this gives its unit vector times its weight
+        ("scale", "f4"),  # of its stored row
+        ("factor", "f4"),  # its weight over its vector's length
         ("weight", "f4"),  # 0 if it has no vector
-        ("source", "i4"),
-        ("measured", "i4"),  # whether the rest has been worked out
+        ("source", "i2"),
+        ("measured", "i2"),  # whether the rest has been worked out
     ]
 )
 
@@ -81,11 +82,14 @@ def _measure_word(memory: Memory, lexicon: Lexicon, word_id: int) -> None:
     term = memory.terms[word_id]
     if term.measured:
         return
-    length = row_products(lexicon.vectors, word_id, memory.unseen_rows.values[END])[1]
+    vector = memory.unseen_rows.values[END]  # no token's, so free as scratch space
+    clear(vector)
+    add_row(lexicon.vectors, word_id, 1.0, vector)
+    length = length_of(vector)
     term.source, term.measured = Source.NONE.value, 1
     if 0 < length < np.inf:
         term.weight = weight_of(lexicon, word_id) if memory.weighted else 1
-        term.factor = term.weight / length * scale_of(lexicon.vectors, word_id)
+        term.scale, term.factor = scale_of(lexicon.vectors, word_id), term.weight / length
         term.source = Source.VOCABULARY.value
 
 

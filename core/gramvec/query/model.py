@@ -235,17 +235,10 @@ class Model:
         **filters: Any,
     ) -> list[Neighbors]:
         """`neighbors` of each word. A word with no vector gets an empty list."""
-        search, results = self._search(k, filters), []
+        search, candidates = self._search(k, filters), None
         if among is not None:
             candidates = Candidates(self._composer, as_list(among, "among"), oov)
-        for found in self.lookups(words, oov=oov):
-            if found.vector is None:
-                results.append(Neighbors([], True, found, [found]))
-            elif among is None:
-                results.append(search.in_vocabulary(word_target(found)))
-            else:
-                results.append(search.among(word_target(found), candidates, False))
-        return results
+        return search.for_each(self.lookups(words, oov=oov), candidates)
 
     def _search(self, k: int, filters: dict[str, Any]) -> Search:
         chosen = Filters(**filters) if filters else NO_FILTERS
@@ -327,6 +320,8 @@ class Model:
     def warm(self) -> None:
         """Load or compile now all that queries need, so that none has to wait for it."""
         self.neighbors(vector=np.ones(self.dim))
+        self.neighbors(vector=np.ones(self.dim), exact=True)
+        self.neighbors_batch([self.word(0)] * 8, exact=True)
         self.neighbors(vector=np.ones(self.dim), among=["a b"], letters_only=True)
         self.explain("é汉字")
         self.embed(["a", "é汉字"])

@@ -61,7 +61,6 @@ class TextCache:
             np.empty(max(chunks, BATCH_CHUNKS), np.int32),
             np.empty(2 * max(chunks, BATCH_CHUNKS), np.int32),
             np.zeros(RUN + 3, np.uint32),
-            np.zeros(RUN + 3, np.float32),
             np.zeros(1, np.int64),
             np.zeros(len(Source), np.int64),
             np.zeros(1, np.float64),
