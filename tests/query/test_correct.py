@@ -183,8 +183,7 @@ def test_imported_and_shrunk_models(model, tmp_path, kind):
 
 def test_a_version_1_model():
     old = gramvec.load(ROOT / "tests" / "format-1" / "float32.gramvec")
-    word = next(word for word in old.words if len(word) > 5)
-    assert old.correct(word[:3] + word[2:]).text == word
+    assert old.correct("the kindgom").text == "the kingdom"
 
 
 def test_damage_crashes_nothing(abroad, quick, tmp_path):

@@ -13,7 +13,7 @@ MAX_FAVOURITES = 4096
 COMMON_WORDS = 2000
 SAMPLED_WORDS = 5000
 UNLISTED = 0.003  # about the share of a text's words that are real and in no table
-MOST_CAUTION = 3.0
+MOST_CAUTION, MOST_WITH_EVERY_WORD = 3.0, 1.0  # nats
 RIDGE = 0.3  # of the mean variance: it keeps the topic off the vectors' shortest directions
 
 
@@ -23,8 +23,6 @@ def learn_language(tables: Tables) -> Language:
     settled = settled_words(lexicon.words.counts)
     rarest = max(1, int(lexicon.words.counts[settled - 1])) / max(1, lexicon.tokens)
     unseen = min(0.5, rarest * settled)
-    # Most real words are found among the rare or the dropped ones, if the model has those.
-    blind = not (len(lexicon.rare.marks) or len(tables.pairs.dropped))
     centre = unit(lexicon.vectors.floats(slice(COMMON_WORDS))).mean(axis=0)
     return Language(
         tables.pairs,
@@ -36,10 +34,19 @@ def learn_language(tables: Tables) -> Language:
         own_spare=DISCOUNT * float(np.count_nonzero(own)),
         rarest=rarest,
         unseen=unseen,
-        caution=float(np.clip(np.log(unseen / UNLISTED), 0, MOST_CAUTION)) * blind,
+        caution=_caution(tables, unseen),
         usual_cosine=float(centre @ centre),
         weights=Weights(),
     )
+
+
+def _caution(tables: Tables, unseen: float) -> float:
+    """An unseen word is likelier to be real in a model that has forgotten its text's rare words."""
+    if len(tables.lexicon.rare.marks) or len(tables.pairs.dropped):
+        return 0.0
+    has_every_word = (tables.pairs.general.counts == 1).any()
+    most = MOST_WITH_EVERY_WORD if has_every_word else MOST_CAUTION
+    return float(np.clip(np.log(unseen / UNLISTED), 0, most))
 
 
 def _favourites(tables: Tables) -> Favourites:

@@ -22,6 +22,8 @@ from .chances import share_of, unseen_chance, word_chance
 from .records import Language, Mark
 from .slips import slip_cost
 
+USUAL_LETTERS, FEW_LETTERS = 8, 5  # short words lie close together, so they take more caution
+
 
 @inline
 def _by_letters(lexicon: Lexicon, language: Language, typed: Array) -> float:
@@ -81,7 +83,8 @@ def _chance_as_typed(lexicon: Lexicon, language: Language, word: Array, typed: A
     verdict = _by_verdict(lexicon, word, typed, evidence)
     if math.isfinite(verdict):
         log_share += weights.verdict * (verdict - log_share)
-    share = math.exp(log_share + language.caution) + language.rarest * math.exp(-weights.floor)
+    caution = language.caution * USUAL_LETTERS / max(len(typed), FEW_LETTERS)
+    share = math.exp(log_share + caution) + language.rarest * math.exp(-weights.floor)
     share += _as_compound(lexicon, language, word)
     share += evidence.seen / lexicon.tokens
     derived = _as_derived(lexicon, language, evidence.head)
