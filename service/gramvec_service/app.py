@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import FastAPI
 
 from . import schema
-from .api import items, openai, pages, routes, serializing, status
+from .api import correcting, items, openai, pages, routes, serializing, status
 from .api.context import Call
 from .api.replies import ErrorReply
 from .gateway.pipeline import Gateway
@@ -40,7 +40,7 @@ def _declare(settings: Settings) -> FastAPI:
         "4XX": {"model": ErrorReply, "description": "The caller's mistake."},
         503: {"model": ErrorReply, "description": "Overloaded: see Retry-After."},
     }
-    for module in (routes, items, openai, status):
+    for module in (routes, correcting, items, openai, status):
         api.include_router(module.router, responses=errors)
     api.include_router(pages.router)
 

@@ -108,6 +108,15 @@ def test_examples_teach_it_a_word(page, server, starter):
     page.wait("#status", f"“{expected[0].word}” is in the vocabulary")
 
 
+def test_correcting_a_query(page, server):
+    page.open(server.url)
+    page.fill("#typed", "the hisotry of <b>art</b>")
+    page.wait("#correction-status", "“hisotry” became “history”, with a confidence of")
+    assert page.texts("#corrected") == ["the history of <b>art</b>"]
+    page.fill("#typed", "the world")
+    page.wait("#correction-status", "Nothing was changed")
+
+
 def test_searching_items(page, shop_server, shop):
     page.open(shop_server.url)
     page.fill("#item-query", "bold sd crad")

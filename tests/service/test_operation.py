@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -138,6 +139,7 @@ def test_no_query_loads_or_compiles_a_kernel(model, tmp_path):
             ("/neighbors", {"text": word, "among": [word]}),
             ("/vector", {"word": "x", "examples": [f"x {word}"]}),
             ("/search", {"texts": [word, "é"], "where": {"kind": "a"}, "min_score": 0.1}),
+            ("/correct", {"texts": [f"{word[1:]} {word}{word} é"], "leave": ["a"]}),
             ("/search", {"like": 1, "exact": True}),
         ):
             assert server.http.post(path, json=body).status_code == 200
@@ -155,6 +157,7 @@ def test_a_large_batch_stays_on_one_thread(server):
         asking = pool.submit(server.http.post, "/embed", json={"texts": texts})
         while not asking.done():
             assert threads() <= before
+            time.sleep(0.002)
     assert asking.result().status_code == 200
 
 

@@ -67,7 +67,7 @@ def test_refusals(shop_server, asked, says):
     assert reply.status_code == 422 and says in reply.text
 
 
-@pytest.mark.parametrize("value", ["1e999", "null", '{"a": [1]}', "[[1]]", "NaN"])
+@pytest.mark.parametrize("value", ["1e999", "1" + "0" * 30, "null", '{"a": [1]}', "[[1]]", "NaN"])
 def test_odd_values_match_nothing_or_are_refused(shop_server, value):
     for body in (f'{{"like": {value}}}', f'{{"text": "card", "where": {{"year": {value}}}}}'):
         reply = shop_server.http.post("/search", content=body)

@@ -7,7 +7,7 @@ import fastapi
 from pydantic import Field
 
 from gramvec import BadInput, Model
-from gramvec.query.hits import Hit, Hits
+from gramvec.query.hits import Hit, Hits, parse_where
 
 from .. import limits
 from . import serializing
@@ -17,15 +17,13 @@ from .replies import Reply, fields_of, reply_of
 
 router = fastapi.APIRouter()
 
-Value = str | bool | int | float | None
-
 
 class Matching(Query):
     k: int = Field(10, ge=1, description="How many.")
     min_score: float | None = Field(None, ge=0, le=1, description="Only items that score this.")
     exact: bool = Field(False, description="Score every item.")
 
-    def filters(self) -> dict[str, list[Value]]:
+    def filters(self) -> dict[str, list[Any]]:
         """The values that each field may have."""
         raise NotImplementedError
 
@@ -48,14 +46,8 @@ class ItemsQuery(Matching):
     like: str | None = Field(None, description="An item's id, in place of a text.")
     where: Texts = Field([], description="FIELD=VALUE. Repeat a field to allow several values.")
 
-    def filters(self) -> dict[str, list[Value]]:
-        found: dict[str, list[Value]] = {}
-        for condition in self.where:
-            field, equals, value = condition.partition("=")
-            if not equals:
-                raise BadInput(f"where must be FIELD=VALUE, not {condition[:40]!r}")
-            found.setdefault(field, []).append(value)
-        return found
+    def filters(self) -> dict[str, list[Any]]:
+        return parse_where(self.where)
 
     def microseconds(self, model: Model) -> float:
         return self.searching_time(model, [self.text or ""])
@@ -72,7 +64,7 @@ class ItemsBodyQuery(Matching):
         None, description="For each kept field, the value that it must have, or a list of such."
     )
 
-    def filters(self) -> dict[str, list[Value]]:
+    def filters(self) -> dict[str, list[Any]]:
         given = (self.where or {}).items()
         return {field: value if type(value) is list else [value] for field, value in given}
 
@@ -80,7 +72,7 @@ class ItemsBodyQuery(Matching):
         return self.searching_time(model, self.texts or [self.text or ""])
 
 
-Item: Any = reply_of("Item", fields_of(Hit, fields={}))
+Item: Any = reply_of("Item", fields_of(Hit))
 
 
 class ItemsReply(Reply):

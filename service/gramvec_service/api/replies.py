@@ -15,9 +15,9 @@ class Reply(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
-def fields_of(record: Any, **defaults: Any) -> dict[str, Any]:
+def fields_of(record: Any) -> dict[str, Any]:
     """The fields of one of core's named tuples, as pydantic takes them."""
-    fields, defaults = {}, record._field_defaults | defaults
+    fields, defaults = {}, record._field_defaults
     for name, hint in get_type_hints(record, include_extras=True).items():
         kind, text = get_args(hint) if get_origin(hint) is Annotated else (hint, None)
         fields[name] = (kind, Field(defaults.get(name, ...), description=text))
