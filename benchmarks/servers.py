@@ -15,7 +15,9 @@ from typing import NamedTuple
 import httpx
 import psutil
 
-from . import peers
+import gramvec
+
+from .data import WORK
 from .process import GRAMVEC
 
 SCRIPT = """
@@ -45,7 +47,7 @@ class Server(NamedTuple):
         """Of all its processes. The kind "Pss_Anon" leaves out mapped files."""
         family = [self.process, *self.process.children()]
         texts = (Path(f"/proc/{process.pid}/smaps_rollup").read_text() for process in family)
-        return sum(int(re.search(rf"{kind}: +(\d+)", text)[1]) for text in texts) / 1024
+        return sum(int(re.search(rf"{kind}: +(\d+)", text)[1]) for text in texts) * 1024 / 1e6
 
 
 class Load(NamedTuple):
@@ -54,13 +56,26 @@ class Load(NamedTuple):
     failures: int
 
 
+def gensim_twin(path):
+    """A gensim FastText model of the same size. It is untrained, which no rate depends on."""
+    from gensim.models import FastText
+
+    model = gramvec.load(path)
+    twin = WORK / f"gensim.{len(model)}x{model.dim}.kv"
+    if not twin.exists():
+        untrained = FastText(vector_size=model.dim, min_count=1)
+        untrained.build_vocab_from_freq({word: max(1, model.count(word)) for word in model.words})
+        untrained.wv.save(str(twin))
+    return twin
+
+
 @contextlib.contextmanager
-def serving(model=None, *flags, cores="0"):
-    """gramvec on a model, or without one, the baseline."""
+def serving(model, *flags, cores="0", baseline=False):
+    """gramvec on a model's file, or the baseline with that model's vocabulary and dimension."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command, environment = [*GRAMVEC, "serve", "-m", model], os.environ.copy()
-    if model is None:
+    if baseline:
         command = [
             sys.executable,
             "-m",
@@ -68,7 +83,7 @@ def serving(model=None, *flags, cores="0"):
             "benchmarks.baseline_app:app",
             "--no-access-log",
         ]
-        environment["BASELINE_MODEL"] = str(peers.trained("gensim"))
+        environment["BASELINE_MODEL"] = str(gensim_twin(model))
     command = ["taskset", "-c", cores, *map(str, [*command, *flags, "--port", port])]
     url = f"http://127.0.0.1:{port}"
     with httpx.Client(base_url=url, trust_env=False, timeout=300) as http:
@@ -80,6 +95,8 @@ def serving(model=None, *flags, cores="0"):
                     http.get("/neighbors?word=king").raise_for_status()
                     break
                 time.sleep(0.02)
+            else:
+                raise RuntimeError(f"the server did not start: {' '.join(command)}")
             yield Server(process, url, time.perf_counter() - started)
         finally:
             process.terminate()
@@ -97,4 +114,5 @@ def load(server, requests, seconds=4, connections=16):
         print(SCRIPT % lines.name, file=script, flush=True)
         flags = f"-t1 -c{connections} -d{seconds} --timeout 60 -s {script.name} {server.url}"
         output = subprocess.check_output(["taskset", "-c", "1", "wrk", *flags.split()], text=True)
-    return Load(*map(float, re.search(r"RESULT (.*)", output)[1].split()))
+    rate, p99_ms, failures = re.search(r"RESULT (.*)", output)[1].split()
+    return Load(float(rate), float(p99_ms), int(failures))

@@ -1,95 +1,156 @@
-"""The service beside the baseline: one worker on one core, wrk on the other."""
+"""The service beside the baseline: one worker on one core, wrk on the other.
 
+python -m benchmarks.service [rates] [jobs] [stalls] [memory]
+"""
+
+import argparse
 import itertools
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import gramvec
 
-from .data import corpus
+from .data import WORK, corpus
 from .models import mixed_words, model
 from .report import table
+from .search import query_sets, sentences, with_typos
 from .servers import load, post, serving
 from .typos import codespell_typos
 
+BATCH = 1000  # words
 
-def workloads(words, texts):
-    batches = [words[i : i + 1000] for i in range(0, len(words), 1000)]
-    typos = list(itertools.islice(codespell_typos(), 0, None, 10))
+
+def batches(items, size):
+    return [items[i : i + size] for i in range(0, len(items) - size + 1, size)]
+
+
+def get(path, name, values):
+    return [f"GET {path}?{name}={quote(value)}" for value in values]
+
+
+def answerable(opened, words):
+    return [found.word for found in opened.lookups(words) if found.vector is not None]
+
+
+def paragraphs():
+    with corpus("en-1m").open(encoding="utf-8") as file:
+        return list(itertools.islice(file, 1000))
+
+
+def workloads(words, typos, texts):
+    """Those that the baseline has routes for."""
+    running = " ".join(texts).split()[: 20 * BATCH]
     return {
         "`POST /vector`": [post("/vector", word=word) for word in words],
         "`POST /vector`, misspellings": [post("/vector", word=word) for word in typos],
-        "`GET /neighbors`": [f"GET /neighbors?word={quote(word)}" for word in words],
+        "`GET /neighbors`": get("/neighbors", "word", words),
         "`GET /neighbors`, filtered": [
-            f"GET /neighbors?word={quote(w)}&letters_only=true" for w in words
+            f"{line}&letters_only=true" for line in get("/neighbors", "word", words)
         ],
         "`POST /neighbors`, analogies": [
-            post("/neighbors", positive=words[i : i + 2], negative=[words[i + 2]])
-            for i in range(0, 3000, 3)
+            post("/neighbors", positive=three[:2], negative=three[2:])
+            for three in batches(words[:3000], 3)
         ],
-        "`POST /vectors`, 1,000 words": [post("/vectors", words=batch) for batch in batches],
+        "`POST /vectors`, 1,000 words": [post("/vectors", words=b) for b in batches(words, BATCH)],
         "The same in base64": [
-            post("/vectors", words=b, encoding_format="base64") for b in batches
+            post("/vectors", words=b, encoding_format="base64") for b in batches(words, BATCH)
+        ],
+        "The same for the words of running text": [
+            post("/vectors", words=b, encoding_format="base64") for b in batches(running, BATCH)
         ],
         "`POST /embed`, a paragraph": [post("/embed", texts=[text]) for text in texts],
-        "`POST /embed`, 100 paragraphs": [
-            post("/embed", texts=texts[i : i + 100]) for i in range(0, 1000, 100)
+        "`POST /embed`, 100 paragraphs": [post("/embed", texts=b) for b in batches(texts, 100)],
+    }
+
+
+def job_workloads(items):
+    """For a model that has these items. A query is four words of one."""
+    queries = query_sets(items, items[:2000])["Four words of an item"]
+    mistyped = with_typos(queries)
+    taught = [[f"the wampimuk of {text}" for text in four] for four in batches(items[:1000], 4)]
+    return {
+        "`GET /search`": get("/search", "text", queries),
+        "`POST /search`, 100 queries": [post("/search", texts=b) for b in batches(queries, 100)],
+        "`GET /correct`, with a typo": get("/correct", "text", mistyped),
+        "`POST /correct`, 100 queries": [post("/correct", texts=b) for b in batches(mistyped, 100)],
+        "`POST /vector`, 4 examples": [
+            post("/vector", word="wampimuk", examples=examples) for examples in taught
         ],
     }
 
 
 def largest(words, texts):
+    long_text = " ".join(["é", *texts])
     return {
         "`/vectors`": post("/vectors", words=[(word * 256)[:256] for word in words[:10_000]]),
-        "`/embed`": post("/embed", texts=[" ".join(["é", *texts])[:100_000]] * 39),
+        "`/embed`": post("/embed", texts=[long_text[:100_000]] * 39),
         "`/neighbors/batch`": post("/neighbors/batch", words=words[:10_000]),
         "`/neighbors`": post(
             "/neighbors", word="king", among=words[:10_000], exclude=words[10_000:], k=1000
         ),
+        "`/search`": post("/search", texts=words[:10_000]),
+        "`/correct`": post("/correct", texts=[long_text[:10_000]] * 39),
+        "`/vector` with examples": post("/vector", word="é", examples=[long_text[:1000]] * 100),
     }
 
 
-def main():
-    small = model("small")
-    words = mixed_words(small, 20_000)
-    with corpus("en-1m").open(encoding="utf-8") as file:
-        texts = list(itertools.islice(file, 1000))
-    work, results, stalls = workloads(words, texts), [], []
-    with serving(small.path):
-        pass  # warms the caches
-    for path in (None, small.path):
-        with serving(path) as server:
-            rates = [
-                load(server, requests, connections=16 if len(requests) > 99 else 2).rate
-                for requests in work.values()
-            ]
-            results.append([*rates, server.ready])
-            for name, heavy in largest(words, texts).items() if path else ():
-                with ThreadPoolExecutor() as pool:
-                    background = pool.submit(load, server, [heavy], 6, 1)
-                    light = load(server, work["`POST /vector`"], 6, 4)
-                stalls.append(
-                    [name, light.p99_ms, int(light.failures + background.result().failures)]
-                )
-    rows = [[name, a, b, b / a] for name, a, b in zip(work, *results, strict=False)]
-    rows.append(
-        [
-            "Seconds to the first answer",
-            results[0][-1],
-            results[1][-1],
-            results[0][-1] / results[1][-1],
-        ]
-    )
+def rate(server, requests, seconds=3):
+    """Requests a second, or None if any failed."""
+    result = load(server, requests, seconds, connections=16 if len(requests) > 99 else 2)
+    return None if result.failures or not result.rate else result.rate
+
+
+def with_items(size):
+    """The default model with so many of Wikipedia's sentences, and those."""
+    items = sentences(size)
+    return gramvec.index(items, WORK / f"served-{size}.gramvec", model=model("default")), items
+
+
+def rates():
+    opened = model("default")
+    typos = answerable(opened, itertools.islice(codespell_typos(), 0, None, 10))
+    work = workloads(mixed_words(opened, 20_000), typos, paragraphs())
+    opened.warm()  # so that the start is timed with its kernels compiled
+    with serving(opened.path, baseline=True) as baseline, serving(opened.path) as ours:
+        rows = []
+        for name, requests in work.items():
+            theirs, own = rate(baseline, requests), rate(ours, requests)
+            ratio = own / theirs if own and theirs else None
+            rows.append([name, theirs or "failed", own or "failed", ratio])
+    starts = baseline.ready, ours.ready
+    rows.append(["Seconds to the first answer", *starts, starts[0] / starts[1]])
     table(["Requests a second", "Baseline", "gramvec", "Times as fast"], rows)
-    table(["While a client sends the largest", "p99 of `/vector`, ms", "Failures"], stalls)
-
-    memory(work["`GET /neighbors`"])
 
 
-def memory(requests):
+def jobs():
     rows = []
-    for opened in (gramvec.load(), model("small"), model("large")):
-        rows.append([f"{opened.info()['bytes'] / 2**20:,.0f} MB model"])
+    for size in (10_000, 1_000_000):
+        indexed, items = with_items(size)
+        with serving(indexed.path) as server:
+            for name, requests in job_workloads(items).items():
+                if searching := "/search" in name:
+                    name += f", {size:,} items"
+                if searching or size == 10_000:
+                    rows.append([name, rate(server, requests) or "failed"])
+    table(["Routes that the baseline lacks", "Requests a second"], sorted(rows))
+
+
+def stalls():
+    indexed, _ = with_items(10_000)
+    words, rows = mixed_words(indexed, 20_000), []
+    light_requests = [post("/vector", word=word) for word in words]
+    with serving(indexed.path) as server, ThreadPoolExecutor() as pool:
+        for name, heavy in largest(words, paragraphs()).items():
+            background = pool.submit(load, server, [heavy], 5, 1)
+            light = load(server, light_requests, 5, 4)
+            rows.append([name, light.p99_ms, light.failures + background.result().failures])
+    table(["While a client sends the largest", "p99 of `/vector`, ms", "Failures"], rows)
+
+
+def memory():
+    requests, rows = get("/neighbors", "word", mixed_words(model("default"), 20_000)), []
+    for opened in (gramvec.load(), model("default"), model("large")):
+        rows.append([f"{opened.info()['bytes'] / 1e6:,.0f} MB model"])
         for workers in (1, 2, 4):
             with serving(opened.path, "--workers", workers, cores="0,1") as server:
                 load(server, requests, 2 + workers, 64)
@@ -97,5 +158,10 @@ def memory(requests):
     table(["PSS of all processes (less mapped files), MB", "1 worker", "2", "4"], rows)
 
 
+SECTIONS = {section.__name__: section for section in (rates, jobs, stalls, memory)}
+
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"Of {', '.join(SECTIONS)}. Default: all.")
+    for section in parser.parse_args().sections or SECTIONS:
+        SECTIONS[section]()

@@ -1,5 +1,6 @@
-"""Schemathesis, then five minutes of load with model swaps and a killed worker."""
+"""Schemathesis, then minutes of load on every route, with model swaps and a killed worker."""
 
+import argparse
 import shutil
 import subprocess
 import sys
@@ -12,47 +13,62 @@ import gramvec
 
 from .models import mixed_words, model
 from .report import table
-from .servers import load, serving
-from .service import workloads
+from .search import sentences
+from .servers import load, post, serving
+from .service import answerable, batches, job_workloads, workloads
 
-CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,"
-CHECKS += "response_headers_conformance,response_schema_conformance"
-MINUTES = 5
+CHECKS = [
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_headers_conformance",
+    "response_schema_conformance",
+]
+SWAPS = (1, 0, 1, 0)  # the models that go live in each round
 
 
-def main():
-    models = [model("small"), gramvec.load()]
-    found = models[0].lookups(mixed_words(models[1], 4000))
-    words = [lookup.word for lookup in found if lookup.vector is not None]  # both models answer
-    work = workloads(words, [" ".join(words[i : i + 50]) for i in range(1000)])
-    requests = [line for name, lines in work.items() if "missp" not in name for line in lines[:500]]
+def check_schema(server, fingerprint, folder, examples):
+    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
+    pin = f"X-Gramvec-Model: {fingerprint}"  # a random one would only get 412
+    options = ["--checks", ",".join(CHECKS), "--header", pin, "--max-examples", str(examples)]
+    subprocess.run([*command, *options], cwd=folder, check=True)
+
+
+def requests_for(models, items):
+    """A mix of every route that both models can answer, and some for the model named "other"."""
+    words = answerable(models[0], mixed_words(models[1], 4000))
+    texts = [" ".join(fifty) for fifty in batches(words * 3, 50)]
+    work = workloads(words, [], texts) | job_workloads(items)
+    work["named"] = [post("/vector", word=word, model="other") for word in words]
+    return [line for lines in work.values() for line in lines[:500]]
+
+
+def main(rounds, seconds, examples):
+    items, rows = sentences(10_000), []
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
-        path, rows = Path(shutil.copy(models[0].path, folder)), []
-        with serving(path, "--workers", 2, "--snapshot-dir", folder, cores="0,1") as server:
-            schemathesis = [Path(sys.executable).with_name("schemathesis"), "run"]
-            pin = f"X-Gramvec-Model: {models[0].fingerprint}"  # a random one would only get 412
-            subprocess.run(
-                [*schemathesis, f"{server.url}/openapi.json", "-c", CHECKS, "-H", pin],
-                cwd=folder,
-                check=True,
-            )
-            for minute in range(1, MINUTES + 1):
-                running = pool.submit(load, server, requests, 60)
-                for swap in (1, 0, 1, 0):
-                    time.sleep(12)
-                    shutil.copyfile(models[swap].path, path)
-                if minute == 3:
+        bases = {"default": model("default"), "starter": gramvec.load()}
+        models = [gramvec.index(items, Path(folder, name), model=bases[name]) for name in bases]
+        requests, live = requests_for(models, items), Path(folder, "live")
+        shutil.copyfile(models[0].path, live)
+        flags = ["-m", f"other={models[1].path}", "--workers", 2, "--snapshot-dir", folder]
+        with serving(live, *flags, cores="0,1") as server:
+            if examples:
+                check_schema(server, models[0].fingerprint, folder, examples)
+            for number in range(1, rounds + 1):
+                running = pool.submit(load, server, requests, seconds)
+                for swap in SWAPS:
+                    time.sleep(seconds / (len(SWAPS) + 1))
+                    shutil.copyfile(models[swap].path, live)
+                if number == 3:
                     max(server.process.children(), key=lambda child: child.memory_info().rss).kill()
-                rows.append(
-                    [
-                        minute,
-                        *running.result()[:2],
-                        int(running.result().failures),
-                        server.pss_mb("Pss_Anon"),
-                    ]
-                )
-    table(["Minute", "Requests a second", "p99, ms", "Failed", "PSS less mapped files, MB"], rows)
+                rows.append([number, *running.result(), server.pss_mb("Pss_Anon")])
+    header = ["Requests a second", "p99, ms", "Failed", "PSS less mapped files, MB"]
+    table([f"Round of {seconds} s", *header], rows)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5, help="A worker is killed in the third.")
+    parser.add_argument("--seconds", type=int, default=60, help="Of a round.")
+    parser.add_argument("--examples", type=int, default=100, help="Of Schemathesis, for a route.")
+    main(**vars(parser.parse_args()))
