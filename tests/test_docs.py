@@ -35,8 +35,9 @@ def examples(page, language):
     return re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)
 
 
-# The benchmarks' commands take hours, and the deployment's need a cluster.
-RUN = [page for page in PAGES if page.stem not in ("benchmarks", "deployment")]
+# The benchmarks' commands take hours, and the deployment's need a cluster. The clients' recipes
+# have their own test.
+RUN = [page for page in PAGES if page.stem not in ("benchmarks", "deployment", "clients")]
 
 
 @pytest.mark.parametrize(
