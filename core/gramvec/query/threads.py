@@ -1,6 +1,7 @@
 """How much of the machine one call may take: its threads, and the caches of texts."""
 
 import dataclasses
+import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -33,6 +34,9 @@ def in_threads(
         return
     from concurrent.futures import Future, ThreadPoolExecutor  # slow to import
 
+    jobs = iter(jobs)
+    for first in itertools.islice(jobs, 1):
+        yield work(first)  # alone, or every thread would load the same kernels and tables
     pool = ThreadPoolExecutor(threads, "gramvec")
     try:
         running: deque[Future[Result]] = deque()
