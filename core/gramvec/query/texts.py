@@ -100,7 +100,7 @@ class Pooler:
         try:
             cache = self._idle.pop()
         except IndexError:
-            cache = self._new_cache(job // 32)
+            cache = self._new_cache(job // 8)
         while (unanswered := cache.pool(texts, scaling, out)) == FULL:
             room, too_small = cache.room, cache.is_new
             del cache  # its memory is free before the next one takes any
