@@ -1,5 +1,6 @@
 """The `gramvec` command. Other packages add theirs through the entry points `gramvec.commands`."""
 
+import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -63,4 +64,9 @@ def root() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that cleanup runs
-    root(prog_name="gramvec")
+    # Numba is a great many objects that live to the end, and each collection would walk them all.
+    gc.set_threshold(100_000)
+    try:
+        root(prog_name="gramvec")
+    finally:
+        gc.freeze()
