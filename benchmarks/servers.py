@@ -86,20 +86,23 @@ def serving(model, *flags, cores="0", baseline=False):
         environment["BASELINE_MODEL"] = str(gensim_twin(model))
     command = ["taskset", "-c", cores, *map(str, [*command, *flags, "--port", port])]
     url = f"http://127.0.0.1:{port}"
-    with httpx.Client(base_url=url, trust_env=False, timeout=300) as http:
+    client = httpx.Client(base_url=url, trust_env=False, timeout=300)
+    with client as http, tempfile.TemporaryFile("w+") as log:
         started = time.perf_counter()
-        process = psutil.Popen(command, env=environment, stderr=subprocess.DEVNULL)
+        process = psutil.Popen(command, env=environment, stderr=log)
         try:
             while process.poll() is None:
-                with contextlib.suppress(httpx.ConnectError):
+                with contextlib.suppress(httpx.NetworkError):
                     http.get("/neighbors?word=king").raise_for_status()
                     break
                 time.sleep(0.02)
             else:
-                raise RuntimeError(f"the server did not start: {' '.join(command)}")
+                log.seek(0)
+                raise RuntimeError(f"the server did not start:\n{log.read()}")
             yield Server(process, url, time.perf_counter() - started)
         finally:
-            process.terminate()
+            if process.poll() is None:
+                process.terminate()
             process.wait()
 
 
