@@ -3,8 +3,10 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import regex
 
 _INVISIBLE = r"[\p{Default_Ignorable_Code_Point}\u0640]+"  # with Arabic tatweel
 
@@ -42,21 +44,16 @@ _TURKISH_ONLY = re.compile("[ıİğĞəƏ]")
 _NOT_BACK_VOWELS = re.compile("[eEiăĂâÂîÎţŢ]|I[aA]")
 
 
-class UnicodePattern(NamedTuple):
-    sub: Callable[[Any, str], str]
-    findall: Callable[[str], list[str]]
-
-
 @functools.cache
-def unicode_pattern(pattern: str) -> UnicodePattern:
-    """It keeps the GIL. Letting go of it for each match costs far more than the match."""
+def unicode_pattern(pattern: str) -> "regex.Pattern[str]":
     import regex  # slow to import, and ASCII text does not need it
 
-    compiled = regex.compile(pattern)
-    return UnicodePattern(
-        functools.partial(compiled.sub, concurrent=False),
-        functools.partial(compiled.findall, concurrent=False),
-    )
+    return regex.compile(pattern)
+
+
+def substituted(pattern: str, replacement: Any, text: str) -> str:
+    """It keeps the GIL: letting go of it for each match costs far more than the match."""
+    return unicode_pattern(pattern).sub(replacement, text, concurrent=False)
 
 
 def _replaced(text: str, pairs: list[tuple[str, str]]) -> str:
@@ -76,9 +73,9 @@ def fold_words(text: str) -> str:
     if text.isascii():
         return _ASCII_SENTENCE_END.sub(". ", text).lower()
     text = _replaced(unicodedata.normalize("NFC", text), _BEFORE)
-    text = unicodedata.normalize("NFKC", unicode_pattern(_INVISIBLE).sub("", text))
+    text = unicodedata.normalize("NFKC", substituted(_INVISIBLE, "", text))
     if "." in text:
-        text = unicode_pattern(_SENTENCE_END).sub(". ", text)
+        text = substituted(_SENTENCE_END, ". ", text)
     if "I" in text and any(letter in text for letter in TURKISH_HINTS):
         text = _WITH_CAPITAL_I.sub(_with_dotless_i, text)
     text = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", text).casefold())
@@ -92,6 +89,6 @@ def fold_words_1(text: str) -> str:
     """For the tokeniser `words-1`. Stored models depend on every detail of it."""
     if text.isascii():
         return text.lower()
-    text = unicode_pattern(_INVISIBLE).sub("", _replaced(text, _BEFORE))
+    text = substituted(_INVISIBLE, "", _replaced(text, _BEFORE))
     text = unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).casefold())
     return _replaced(text, _AFTER_1)

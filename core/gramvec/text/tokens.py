@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Callable
 from typing import Literal
 
-from .folding import fold_words, fold_words_1, unicode_pattern
+from .folding import fold_words, fold_words_1, substituted, unicode_pattern
 
 Tokenizer = Literal["words", "words-1", "whitespace"]  # "words-1" is format version 1's "words"
 
@@ -82,14 +82,16 @@ def _finder(tokenizer: Tokenizer, ascii_only: bool, pauses: bool) -> Callable[[s
     token = for_ascii if ascii_only else for_any
     gap = r"[^ \t-\r\0]"
     pattern = f"({token})|{gap}(?:(?!{token}){gap})*+" if pauses else token
-    return re.compile(pattern).findall if ascii_only else unicode_pattern(pattern).findall
+    if ascii_only:
+        return re.compile(pattern).findall
+    return functools.partial(unicode_pattern(pattern).findall, concurrent=False)
 
 
 def _separated(text: str) -> str:
     """Folded, and with spaces between words that are written without."""
     text = fold_words(text)
     if not text.isascii():
-        text = unicode_pattern(_UNSPACED).sub(lambda run: f" {_settled(run[0])} ", text)
+        text = substituted(_UNSPACED, lambda run: f" {_settled(run[0])} ", text)
     return _ELISION.sub(" ", text)
 
 
@@ -97,7 +99,7 @@ def _separated_1(text: str) -> str:
     text = fold_words_1(text)
     if text.isascii():
         return text
-    return unicode_pattern(_UNSPACED_1).sub(lambda run: f" {' '.join(_segments(run[0]))} ", text)
+    return substituted(_UNSPACED_1, lambda run: f" {' '.join(_segments(run[0]))} ", text)
 
 
 def _segments(run: str) -> list[str]:
