@@ -1,12 +1,11 @@
 """A query as it was typed: which stretches are plain words, and how to write over one."""
 
-import functools
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from .folding import fold_words
+from .folding import fold_words, unicode_pattern
 
 MAX_ACRONYM = 5  # letters
 
@@ -31,13 +30,6 @@ _PARTS = re.compile("[^-,;]+").finditer
 _LAST_SIGMA = re.compile(r"σ\b").sub
 
 
-@functools.cache
-def _unicode_chunks() -> re.Pattern[str]:
-    import regex  # slow to import, and ASCII text does not need it
-
-    return regex.compile(_CHUNKS)  # type: ignore[return-value]
-
-
 class Stretch(NamedTuple):
     start: int
     end: int
@@ -46,7 +38,7 @@ class Stretch(NamedTuple):
 
 def stretches(text: str, is_kept_whole: Callable[[str], bool]) -> Iterator[Stretch]:
     """`is_kept_whole` is asked about words with a hyphen or a comma between them."""
-    chunks = _ASCII_CHUNKS if text.isascii() else _unicode_chunks()
+    chunks = _ASCII_CHUNKS if text.isascii() else unicode_pattern(_CHUNKS)
     for chunk in chunks.finditer(text):
         words = chunk[1]
         if words is None:
