@@ -27,7 +27,7 @@ from .typo_weights import HIDDEN, OUTPUT, SLIPS
 MIN_LETTERS = 4
 SUGGESTING = 0.5  # the confidence that it takes to name a word...
 REPLACING = 0.955  # ...and to use it in place of the typed one
-TWIN_RATIO, TWIN_COSINE, TWIN_CONFIDENCE = 10, 0.6, 0.8  # what makes a known word a misspelling
+TWIN_RATIO, TWIN_COSINE = 10, 0.6  # what makes a known word a misspelling
 
 # Places in a candidate's features, after those of its edits.
 SHARE, COUNT, RIVALS, SPELT_COSINE, CONTEXT_COSINE = range(EDIT_FEATURES, EDIT_FEATURES + 5)
@@ -171,4 +171,4 @@ def find_twins(lexicon: Lexicon, first: int, vectors: Array, twins: Array) -> No
         seen = max(1, lexicon.words.counts[first + i])
         evidence = Evidence(vectors[i], vectors[i], seen, True, NO_PART, NO_PART)
         guess = best_guess(lexicon, word_at(lexicon.words, first + i), evidence)
-        twins[first + i] = guess.word_id if guess.confidence > TWIN_CONFIDENCE else -1
+        twins[first + i] = guess.word_id if guess.confidence >= SUGGESTING else -1
