@@ -1,6 +1,8 @@
 """Searching items, beside character TF-IDF, bm25s and WordLlama.
 
 python -m benchmarks.search [quality] [small] [million] [--model FILE]
+
+For speed, bm25s has its Numba back end, one thread, its English stop words and no stemmer.
 """
 
 import argparse
@@ -153,6 +155,7 @@ def recall(indexed, queries):
 
 def speed(model, size, count):
     texts = sentences(size + count)
+    gramvec.index(texts[:9], WORK / "search.gramvec", model=model)  # compiles
     items, started = texts[:size], time.perf_counter()
     indexed = gramvec.index(items, WORK / f"search-{size}.gramvec", model=model)
     ours, started = time.perf_counter() - started, time.perf_counter()

@@ -13,7 +13,7 @@ from support import ngrams_of, topic_stems, topic_text
 
 import gramvec
 from gramvec.kernels.likeness import LEAST_LIKENESS
-from gramvec.kernels.matching import MEANING
+from gramvec.kernels.matching import LEAST_MEANING, MOST_MEANING
 
 SHOP = [
     {"sku": 1, "title": "SanDisk 32gb SD card", "brand": "sandisk", "year": 2020, "tags": ["a"]},
@@ -46,13 +46,13 @@ def ids(hits):
     return [hit.id for hit in hits]
 
 
-def reference_spellings(items, queries):
+def reference_scores(model, items, queries):
     def terms(text):
         runs = [re.findall(r"[a-zé]+|\d+", token) for token in text.split()]
         return collections.Counter(t for r in runs for t in ["".join(r), *(r * (len(r) > 1))])
 
     def features(term):
-        return {(term,), *ngrams_of(term, 4, 4)}
+        return {(term,), *ngrams_of(term, 3, 4)}
 
     holders = collections.Counter(f for text in items for t in terms(text) for f in features(t))
 
@@ -63,6 +63,8 @@ def reference_spellings(items, queries):
         return sum(rarity(feature) ** 2 for feature in some)
 
     def likeness(s, t):
+        if s != t and not (holders[(s,)] or holders[(t,)]):
+            return 0
         a, b = features(s), features(t)
         cosine = square(a & b) / math.sqrt(square(a) * square(b))
         return cosine * (cosine > LEAST_LIKENESS)
@@ -74,10 +76,13 @@ def reference_spellings(items, queries):
         return sum(a[s] * b[t] * likeness(s, t) for s in a for t in b)
 
     rows = list(map(weights, items))
-    return [
-        [dot(query, row) / math.sqrt(dot(query, query) * dot(row, row)) for row in rows]
-        for query in map(weights, queries)
-    ]
+    cosines = model.embed(queries, missing="zeros") @ model.embed(items, missing="zeros").T
+    for query, meanings in zip(map(weights, queries), cosines, strict=True):
+        spellings = [dot(query, row) / math.sqrt(dot(query, query) * dot(row, row)) for row in rows]
+        in_words = math.hypot(*(w for t, w in query.items() if t.isalpha() and t in model))
+        share = (in_words / math.hypot(*query.values())) ** 2
+        meaning = LEAST_MEANING + (MOST_MEANING - LEAST_MEANING) * share
+        yield meaning * meanings + (1 - meaning) * np.array(spellings)
 
 
 def test_scores_are_the_blend_of_two_cosines(starter, tmp_path):
@@ -100,8 +105,7 @@ def test_scores_are_the_blend_of_two_cosines(starter, tmp_path):
     items = [" ".join(rng.choices(pool, k=rng.randint(1, 9))) for _ in range(60)]
     queries = [*items[:10], "nations nation 32gb", "the the the river", "tg1032 café"]
     indexed = gramvec.index(enumerate(items), tmp_path / "m")
-    meanings = starter.embed(queries, missing="zeros") @ starter.embed(items, missing="zeros").T
-    blends = MEANING * meanings + (1 - MEANING) * np.array(reference_spellings(items, queries))
+    blends = reference_scores(starter, items, queries)
     for hits, expected in zip(indexed.search_batch(queries, 60), blends, strict=True):
         scores = [hit.score for hit in hits]
         assert hits.exact and scores == sorted(scores, reverse=True)

@@ -4,8 +4,9 @@
     weight = (1 + log count) * rarity
 
 This is a soft cosine (Sidorov et al. 2014). Two terms' likeness is the cosine of their own TF-IDF
-vectors, of their 4-grams and the whole term. The index keeps each term's likest others, so that
-only a query's terms that no item has are compared while it waits.
+vectors, of their n-grams and the whole term. The index keeps each term's likest others, so that
+only a query's terms that no item has are compared while it waits. Two such
+*strangers* are never compared with each other.
 """
 
 import math
@@ -27,12 +28,14 @@ from .scan import beats, replace_worst
 from .simd import span, stack
 from .table import find, home, probe
 
-GRAMS = NgramRule(minn=4, maxn=4, buckets=0, repeats=False)
+GRAMS = NgramRule(minn=3, maxn=4, buckets=0, repeats=False)
 MAX_LIKE = 24  # other terms that a term is like
-LEAST_LIKENESS = 0.15
+LEAST_LIKENESS = 0.2
 MAX_QUERY = 8192  # bytes of a query's tokens whose spelling counts; bounds the use of the stack
 MISTYPED = 0.8  # the likeness of a typo to the term that it is taken for
 MIN_MISTYPED, MIN_TWICE_MISTYPED = 4, 8  # letters
+
+_ZERO, _NINE = b"09"
 
 
 class TermSums(NamedTuple):
@@ -53,8 +56,17 @@ def count_weight(count: float) -> float:
 
 @inline
 def rarity(holders: float, items: int) -> float:
-    """Of a term or a 4-gram that so many of the items hold."""
+    """Of a term or an n-gram that so many of the items hold."""
     return 1 + np.log((items + 1) / (holders + 0.5))  # type: ignore[no-any-return]
+
+
+@inline
+def _is_word(known: Words, term: Array) -> bool:
+    """Whether a term's vector says much. That of a number or a code does not."""
+    has_digit = False
+    for byte in term:
+        has_digit |= _ZERO <= byte <= _NINE
+    return not has_digit and find_word(known, term) >= 0
 
 
 @inline
@@ -67,15 +79,17 @@ def _like_terms(
     spelling: Spelling, term: Array, own: int, shared: TermSums, ids: Array, likeness: Array
 ) -> None:
     """Fill a heap with the terms that are most like one, and with -1. `own` is its id, or -1."""
-    keys, lists = stack(MAX_TERM + 2, np.int64), spelling.gram_terms
+    keys, lists = stack(2 * (MAX_TERM + 2), np.int64), spelling.gram_terms
     keys = keys[: ngram_keys(span(term, 0, min(len(term), MAX_TERM)), GRAMS, keys, ids[:0])]
     (sums, touched), members = (shared.sums, shared.touched), lists.members
     table, unheard, count = spelling.grams, _unheard(spelling), 0
     square = (spelling.rarities[own] if own >= 0 else unheard) ** 2
     for key in keys:
         home(table, key)
-    for key in keys:
-        gram = find(table, key, home(table, key), len(spelling.gram_rarities))
+    for i in range(len(keys)):
+        keys[i] = find(table, keys[i], home(table, keys[i]), len(spelling.gram_rarities))
+        fetch_list(lists, max(0, keys[i]))
+    for gram in keys:
         part = (spelling.gram_rarities[gram] if gram >= 0 else unheard) ** 2
         square += part
         if gram >= 0:
@@ -85,8 +99,10 @@ def _like_terms(
     for i in range(len(ids)):
         ids[i], likeness[i] = -1, LEAST_LIKENESS
     lengths, length = spelling.lengths, math.sqrt(square)
+    least = np.float32(LEAST_LIKENESS * length)
     for other in touched[:count]:
-        if other < len(lengths) and other != own:
+        # Most terms share only an n-gram or two, and need no division.
+        if other < len(lengths) and sums[other] > least * lengths[other] and other != own:
             cosine = float(np.float32(sums[other] / (length * lengths[other])))
             if beats(cosine, other, likeness[0], ids[0]):
                 replace_worst(ids, likeness, other, cosine)
@@ -101,6 +117,12 @@ def all_like_terms(
     for i in range(len(ids)):
         term = word_at(spelling.terms, first + i)
         _like_terms(spelling, term, first + i, shared, ids[i], likeness[i])
+
+
+@kernel
+def mark_words(terms: Words, known: Words, marks: Array) -> None:
+    for i in range(len(marks)):
+        marks[i] = _is_word(known, word_at(terms, i))
 
 
 @kernel
@@ -119,11 +141,11 @@ def normalise_items(like: Lists, item_terms: Lists, values: Array) -> None:
 
 
 @subroutine
-def _meant_term(spelling: Spelling, known: Words, term: Array) -> int:
+def _meant_term(spelling: Spelling, term: Array) -> int:
     """The items' term that a word unknown to them and to the model is a typo of, or -1."""
     typed, meant = stack(MAX_LETTERS, np.int64), stack(MAX_LETTERS, np.int64)
     typed = typed[: decode(term, typed)]
-    if len(typed) < MIN_MISTYPED or find_word(known, term) >= 0:
+    if len(typed) < MIN_MISTYPED:
         return -1
     keys, edits = stack(MAX_KEYS, np.int64), stack(EDIT_FEATURES, np.float32)
     terms, best, best_holders = spelling.terms, -1, 0
@@ -145,18 +167,22 @@ def _meant_term(spelling: Spelling, known: Words, term: Array) -> int:
 @subroutine
 def _pull_by_stranger(
     spelling: Spelling, known: Words, term: Array, shared: TermSums, pulls: TermSums, count: int
-) -> tuple[float, int]:
-    """Add the pulls of a term that no item has. Returns its weight, and the count of pulls."""
+) -> tuple[float, bool, int]:
+    """Add the pulls of a term that no item has.
+
+    Returns its weight, whether it is or means a word that the model knows, and the count of pulls.
+    """
     ids, likeness = stack(MAX_LIKE, np.int32), stack(MAX_LIKE, np.float32)
     _like_terms(spelling, term, -1, shared, ids, likeness)
-    weight, meant = _unheard(spelling), _meant_term(spelling, known, term)
+    weight, is_word = _unheard(spelling), _is_word(known, term)
+    meant = -1 if is_word else _meant_term(spelling, term)
     if meant >= 0:
-        weight = spelling.rarities[meant]
+        weight, is_word = spelling.rarities[meant], spelling.worded[meant] != 0
         count = note(meant, weight * MISTYPED, pulls.sums, pulls.touched, count)
     for i in range(MAX_LIKE):
         if ids[i] >= 0 and ids[i] != meant:
             count = note(ids[i], weight * likeness[i], pulls.sums, pulls.touched, count)
-    return weight, count
+    return weight, is_word, count
 
 
 @inline
@@ -190,10 +216,11 @@ def _tally(terms: Words, text: Array, counts: TermSums, strangers: Array) -> tup
 @subroutine
 def pull_terms(
     spelling: Spelling, known: Words, line: Array, shared: TermSums, pulls: TermSums
-) -> int:
-    """Give each of the items' terms its *pull*, and count those that have one.
+) -> tuple[int, float]:
+    """Give each of the items' terms its *pull*.
 
     The cosine of a line of tokens with an item is then ``Σ pull * weight`` over the item's terms.
+    Returns how many have one, and the share of the line's weight that is in the model's words.
     """
     line = span(line, 0, min(len(line), MAX_QUERY))
     text = stack(3 * len(line) + 2, np.uint8)
@@ -201,10 +228,13 @@ def pull_terms(
     strangers, like = stack(len(text) // 2, np.int64), spelling.like
     found, strange = _tally(spelling.terms, text, shared, strangers)
     ids, weights = stack(found, np.int64), stack(found, np.float32)
+    in_words, in_all = 0.0, 1e-30
     for i in range(found):
         term = ids[i] = shared.touched[i]
         repeats, shared.sums[term] = shared.sums[term], 0
         weights[i] = spelling.rarities[term] * (count_weight(repeats) if repeats > 1 else 1)
+        in_words += weights[i] ** 2 * (spelling.worded[term] != 0)
+        in_all += weights[i] ** 2
         fetch_list(like, term)
 
     sums, touched, members, likeness = pulls.sums, pulls.touched, like.members, like.weights
@@ -219,11 +249,13 @@ def pull_terms(
         square -= weights[i] * sums[ids[i]]
     for first in strangers[:strange]:
         stranger = span(text, first, token_end(text, first))
-        weight, count = _pull_by_stranger(spelling, known, stranger, shared, pulls, count)
+        weight, is_word, count = _pull_by_stranger(spelling, known, stranger, shared, pulls, count)
         square += weight**2
+        in_words += weight**2 * is_word
+        in_all += weight**2
     for i in range(found):
         square += 2 * weights[i] * sums[ids[i]]
     scale = np.float32(1 / math.sqrt(square))
     for term in touched[:count]:
         sums[term] *= scale
-    return count
+    return count, in_words / in_all

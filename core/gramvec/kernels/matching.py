@@ -1,6 +1,6 @@
 """The items that best match a text.
 
-    score = (1 - MEANING) * cosine of the spellings + MEANING * cosine of the vectors
+    score = (1 - meaning) * cosine of the spellings + meaning * cosine of the vectors
 
 Every score that is returned is this one. What is approximate is the choice of the items to score.
 Each item gets an estimate: of its spelling from the lists of the query's weightiest terms, and of
@@ -27,7 +27,8 @@ from .scan import beats, replace_worst, sort_heap
 from .simd import prefetch, products, span
 from .sketches import RUN, add_meaning, reaching
 
-MEANING = 0.45
+# The vectors' share of the score: for a query of codes alone, and for one of known words alone.
+LEAST_MEANING, MOST_MEANING = 0.25, 0.55
 LEAST_SCORE = 1e-6  # an item that has nothing in common with the query is no hit
 GROUPS = 4  # of items for each candidate, whose best estimates set the cut
 AHEAD = 8  # items whose rows are on their way from memory
@@ -65,8 +66,7 @@ def new_scratch(items: int, terms: int) -> Scratch:
 
 
 class Query(NamedTuple):
-    vector: Array  # of length 1, or zeros
-    meaning: float  # the vectors' share of the score
+    vector: Array  # scaled in place to a length of 1
     allowed: Array  # uint8[N]: 1 for the slots that pass the filters; empty when all do
     ids: Array  # with `scores`, a heap of the best items so far
     scores: Array
@@ -122,7 +122,7 @@ def _best_slots(size: int, wanted: int, scratch: Scratch) -> int:
 
 
 @inline
-def _score(items: Items, query: Query, pulls: Array, slots: Array) -> None:
+def _score(items: Items, query: Query, meaning: float, pulls: Array, slots: Array) -> None:
     vectors, lists = items.vectors, items.spelling.item_terms
     for i in range(-AHEAD, len(slots) if len(slots) else -AHEAD):
         prefetch(lists.starts, slots[min(i + 2 * AHEAD, len(slots) - 1)])
@@ -134,7 +134,7 @@ def _score(items: Items, query: Query, pulls: Array, slots: Array) -> None:
         slot = slots[i]
         cosine = products(vectors.values[slot], query.vector)[0] * scale_of(vectors, slot)
         spelling = min(float(list_dot(lists, slot, pulls)), 1.0)
-        score = float(np.float32(query.meaning * cosine + (1 - query.meaning) * spelling))
+        score = float(np.float32(meaning * cosine + (1 - meaning) * spelling))
         if score >= query.scores[0]:
             place = items.places[slot]
             if beats(score, place, query.scores[0], query.ids[0]):
@@ -146,12 +146,17 @@ def _match(
     items: Items, known: Words, line: Array, query: Query, effort: Effort, scratch: Scratch
 ) -> None:
     pulls, size, allowed = scratch.pulls, len(items.places), query.allowed
-    terms = pulls.touched[: pull_terms(items.spelling, known, line, scratch.shared, pulls)]
+    pulled, in_words = pull_terms(items.spelling, known, line, scratch.shared, pulls)
+    terms, meaning = pulls.touched[:pulled], 0.0  # a text with no vector has only its spelling
+    length = length_of(query.vector)
+    if length > 0:
+        rescale(query.vector, 1 / length)
+        meaning = LEAST_MEANING + (MOST_MEANING - LEAST_MEANING) * in_words
     if effort.candidates:
         estimates = scratch.estimates
-        _add_spelling(items, terms, 1 - query.meaning, effort.postings, scratch)
-        if query.meaning:
-            add_meaning(items.sketches, query.vector, query.meaning, effort.sketches, estimates)
+        _add_spelling(items, terms, 1 - meaning, effort.postings, scratch)
+        if meaning:
+            add_meaning(items.sketches, query.vector, meaning, effort.sketches, estimates)
         for slot in range(len(allowed)):
             estimates[slot] *= np.float32(allowed[slot])
         count = _best_slots(size, effort.candidates, scratch)
@@ -160,7 +165,7 @@ def _match(
         for slot in range(size):
             slots[count] = slot
             count += not len(allowed) or allowed[slot] != 0
-    _score(items, query, pulls.sums, scratch.slots[:count])
+    _score(items, query, meaning, pulls.sums, scratch.slots[:count])
     for term in terms:
         pulls.sums[term] = 0
 
@@ -185,10 +190,8 @@ def best_items(
     """
     lines, start = span(text, 0, len(text)), 0
     for i in range(len(ids)):
-        end, length = line_end(lines, start), length_of(vectors[i])
-        rescale(vectors[i], 1 / length if length > 0 else 0)
-        # A text of which the model knows nothing is scored by its spelling alone.
-        query = Query(vectors[i], MEANING if length > 0 else 0.0, allowed, ids[i], scores[i])
+        end = line_end(lines, start)
+        query = Query(vectors[i], allowed, ids[i], scores[i])
         for j in range(ids.shape[1]):
             ids[i, j], scores[i, j] = -1, floor
         _match(items, known, span(lines, start, end), query, effort, scratch)

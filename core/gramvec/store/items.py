@@ -1,6 +1,6 @@
 """The arrays of a model's items: the user's own texts, indexed by spelling and by meaning.
 
-Shapes are for N items, T terms (kernels/item_terms.py), G 4-grams, C clusters and D dimensions.
+Shapes are for N items, T terms (kernels/item_terms.py), G n-grams, C clusters and D dimensions.
 """
 
 import itertools
@@ -67,11 +67,12 @@ class Spelling(NamedTuple):
 
     terms: Words  # `counts` are of the items that hold each
     rarities: Array  # float32[T]
-    lengths: Array  # float32[T]: of each term's vector of 4-grams
+    worded: Array  # uint8[T]: 1 for a word of the model's, without digits
+    lengths: Array  # float32[T]: of each term's vector of n-grams
     near: Array  # int32 hash table: key of a near spelling -> terms
-    grams: Array  # int64 hash table: key -> 4-gram
-    gram_rarities: Array  # float32[G]
-    gram_terms: Lists  # empty for a 4-gram that is in too many
+    grams: Array  # int64 hash table: key -> n-gram
+    gram_rarities: Array  # float32[G]; 0 for one that is in too many terms
+    gram_terms: Lists
     like: Lists  # each term's likest others, with their likeness
     term_items: Lists  # slots, with the term's weight in each
     item_terms: Lists  # the same, by slot
@@ -133,6 +134,7 @@ def assemble_items(
     spelling = Spelling(
         words("items.spelling.terms", terms),
         array("items.spelling.rarities", "f4", terms),
+        array("items.spelling.worded", "u1", terms),
         array("items.spelling.lengths", "f4", terms),
         array("items.spelling.near", "i4", None),
         array("items.spelling.grams", "i8", None),

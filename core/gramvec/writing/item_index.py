@@ -12,6 +12,7 @@ from ..kernels.pinning import pinned
 from ..query.composer import Composer
 from ..query.item_text import read_texts
 from ..store import hash_table
+from ..store.arrays import Words
 from ..store.items import Catalogue, Items, Lists, Spelling
 from ..store.matrices import Array, frozen, slices, unit
 from ..store.rows import Rows, quantise
@@ -21,7 +22,7 @@ from .item_sketches import build_sketches
 
 BATCH_BYTES = 1 << 20
 BATCH_ITEMS = 8192
-MAX_GRAM_TERMS = 500  # a commoner 4-gram makes no terms alike; bounds the time to compare one
+MAX_GRAM_TERMS = 300  # an n-gram of more terms is ignored, which bounds the time to compare one
 
 
 def build_items(catalogue: Catalogue, composer: Composer) -> Items:
@@ -42,8 +43,9 @@ def build_items(catalogue: Catalogue, composer: Composer) -> Items:
     counts = sparse.vstack(counts, format="csr")
     sketches, places = build_sketches(vectors)
     counts, vectors = counts[places], Rows(*(frozen(array[places]) for array in vectors))
+    spelling = _spelling(counts, list(numbers), composer.engine.lexicon_for(0).words)
     places, slots = (frozen(order.astype(np.uint32)) for order in (places, np.argsort(places)))
-    return Items(catalogue, places, slots, _spelling(counts, list(numbers)), vectors, sketches)
+    return Items(catalogue, places, slots, spelling, vectors, sketches)
 
 
 def _batches(catalogue: Catalogue) -> Iterator[slice]:
@@ -74,21 +76,24 @@ def _count_terms(lines: bytes, count: int, numbers: dict[bytes, int]) -> Any:
     return matrix
 
 
-def _spelling(counts: Any, names: list[bytes]) -> Spelling:
+def _spelling(counts: Any, names: list[bytes], known: Words) -> Spelling:
     """From a sparse matrix of slots × terms, whose counts are turned into weights."""
     size, holders = counts.shape[0], np.bincount(counts.indices, minlength=len(names))
     rarity = _for_arrays(likeness.rarity)
     terms, rarities = searchable(names, holders), rarity(holders, size).astype(np.float32)
     found = ngram_keys(names, likeness.GRAMS)
     (keys, grams), owners = np.unique(found.items, return_inverse=True), found.owners()
-    # An item that has a 4-gram in two terms counts twice, which saves a pass over the items.
+    # An item that has an n-gram in two terms counts twice, which saves a pass over the items.
     gram_rarities = rarity(np.minimum(np.bincount(grams, holders[owners]), size), size)
+    gram_rarities[np.bincount(grams) > MAX_GRAM_TERMS] = 0
     squares = rarities**2 + np.bincount(owners, gram_rarities[grams] ** 2, len(names))
-    listed = np.bincount(grams)[grams] <= MAX_GRAM_TERMS
+    listed, worded = gram_rarities[grams] > 0, np.empty(len(names), np.uint8)
+    likeness.mark_words(terms, known, worded)
     by_slot = _lists(counts)
     spelling = Spelling(
         terms=terms,
         rarities=frozen(rarities),
+        worded=frozen(worded),
         lengths=frozen(np.sqrt(squares).astype(np.float32)),
         near=near_spellings(terms, np.argsort(-holders, kind="stable")),
         grams=hash_table.build(keys, np.arange(len(keys)), "i8"),
