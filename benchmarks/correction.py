@@ -63,7 +63,7 @@ class Peer:
         self.speller = SymSpell()
         for word, count in zip(base.words, base.tables.lexicon.words.counts.tolist(), strict=True):
             self.speller.create_dictionary_entry(word, count)
-        pairs = DraftPairs.of(base.tables.pairs, base.words).general
+        pairs = DraftPairs.of(base.tables, base.words).general
         each = zip(pairs.firsts.tolist(), pairs.seconds.tolist(), pairs.times.tolist(), strict=True)
         self.pairs = {f"{pairs.words[a]} {pairs.words[b]}": round(n) for a, b, n in each}
         self.counts, self.added = dict(self.speller.words), {}

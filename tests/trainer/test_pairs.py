@@ -26,7 +26,7 @@ def listed(found):
 
 
 def stored(model):
-    return list(map(listed, DraftPairs.of(model.tables.pairs, model.words)[:2]))
+    return list(map(listed, DraftPairs.of(model.tables, model.words)[:2]))
 
 
 def test_pairs_are_kept_through_growing_shrinking_and_aligning(quick, tmp_path):
@@ -47,7 +47,7 @@ def test_pairs_are_kept_through_growing_shrinking_and_aligning(quick, tmp_path):
     for before, after in zip(stored(grown), stored(small), strict=True):
         assert after == {pair: n for pair, n in before.items() if set(pair) <= set(small.words)}
 
-    assert len(small.tables.pairs.dropped) == len(grown) - len(small)
+    assert len(small.tables.lexicon.dropped) == len(grown) - len(small)
 
     larger = quick(first * 2, "larger", from_model=base.path)
     assert stored(larger) == [pytest.approx(counted(first * 3), rel=2 * ROUNDING), {}]
@@ -66,3 +66,14 @@ def test_a_long_text_is_sampled_and_keeps_its_telling_pairs(monkeypatch):
 def test_a_phrase_does_not_part_its_words():
     found = pairs.count_pairs(["a", "b", "a b"], np.ones(3), np.array([0, 2, 1, -1, 0], np.int32))
     assert listed(found) == {("a", "b"): 1}
+
+
+def test_a_word_that_was_cut_is_no_typo(quick, tmp_path):
+    lines = topic_text(2000).splitlines()
+    common = quick(lines).words[0]
+    cut, slip = common[:3] + common[2:], common[:5] + common[4:]
+    shrink(quick([*lines, f"{cut} qq"], "whole"), tmp_path / "small", max_words=300)
+    small = gramvec.load(tmp_path / "small")
+    for word, meant in ((cut, None), (slip, common)):
+        found = small.lookup(word)
+        assert not found.in_vocab and (found.corrected or found.suggestion) == meant

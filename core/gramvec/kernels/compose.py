@@ -7,6 +7,7 @@ import numpy as np
 from ..store.arrays import Lexicon, Ngrams, mean_divisor, most_ngrams
 from ..store.matrices import Array
 from ..store.rows import Rows
+from .dropped import times_dropped
 from .jit import inline, kernel, subroutine
 from .keys import find_rare, find_word, keys_to_rows, ngram_keys, word_mark
 from .parts import NO_PART, Part, find_parts, is_compound
@@ -133,6 +134,8 @@ def _improve(
     length = length_of(out)
     evidence = gather_evidence(lexicon, word, out, stack(len(out), np.float32))
     guess = best_guess(lexicon, word, evidence) if means & Means.REPAIR.value else NO_GUESS
+    if guess.confidence >= SUGGESTING and times_dropped(lexicon, word):
+        guess = NO_GUESS
     if guess.confidence >= REPLACING:
         rescale(out, (1 - CORRECTION_SHARE) / max(length, 1e-30))
         rescale(out, _add_direction(lexicon.vectors, guess.word_id, CORRECTION_SHARE, out))

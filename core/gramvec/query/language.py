@@ -42,7 +42,7 @@ def learn_language(tables: Tables) -> Language:
 
 def _caution(tables: Tables, unseen: float) -> float:
     """An unseen word is likelier to be real in a model that has forgotten its text's rare words."""
-    if len(tables.lexicon.rare.marks) or len(tables.pairs.dropped):
+    if len(tables.lexicon.rare.marks) or len(tables.lexicon.dropped):
         return 0.0
     has_every_word = (tables.pairs.general.counts == 1).any()
     most = MOST_WITH_EVERY_WORD if has_every_word else MOST_CAUTION

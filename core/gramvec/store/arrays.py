@@ -13,6 +13,9 @@ from .rows import Rows
 
 BLOCK_WORDS = 32  # words whose search codes are scored side by side
 UTF_8 = frozen(np.empty(0, np.uint32))  # as a charset: words are hashed as they are stored
+# An item of `Lexicon.dropped` is a word's key, with its lowest bits set to the log2 of its count.
+COUNT_BITS = 4
+NONE_DROPPED = frozen(np.empty(0, np.uint32))
 
 
 class Words(NamedTuple):
@@ -91,6 +94,7 @@ class Lexicon(NamedTuple):
     rare: RareWords
     tokens: int  # the sum of the counts
     typo_margin: float  # more log odds of a typo that spelling repair asks for in this model
+    dropped: Array = NONE_DROPPED  # uint32, rising: real words that `shrink` cut, so no typos
 
 
 class Index(NamedTuple):

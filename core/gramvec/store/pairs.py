@@ -1,7 +1,4 @@
-"""Which words follow which in the training text: the tables that `correct` reads.
-
-A shrunk model also remembers which words it has lost, or it would take them all for typos.
-"""
+"""Which words follow which in the training text: the tables that `correct` reads."""
 
 from typing import NamedTuple
 
@@ -14,10 +11,6 @@ LEVEL_BITS, LEVELS_PER_DOUBLING = 8, 8
 TIMES = 2 ** (np.arange(1 << LEVEL_BITS) / LEVELS_PER_DOUBLING)
 MAX_WORDS = 1 << 32 - LEVEL_BITS
 DISCOUNT = 0.75  # of each count: it is kept for what the text happens to lack
-
-# An item of `dropped` is a word's key, with its lowest bits replaced by the log2 of its count.
-COUNT_BITS = 4
-NONE_DROPPED = frozen(np.empty(0, np.uint32))
 
 
 class PairTable(NamedTuple):
@@ -32,7 +25,6 @@ class PairTable(NamedTuple):
 class Pairs(NamedTuple):
     general: PairTable
     own: PairTable  # of the smaller texts that were added with --from
-    dropped: Array = NONE_DROPPED  # uint32, rising: words that were cut from the vocabulary
 
 
 NO_TABLE = PairTable(

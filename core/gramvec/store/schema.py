@@ -139,11 +139,11 @@ def assemble(arrays: Mapping[str, Array], metadata: Metadata) -> Tables:
         max(metadata.typo_margin, least_typo_margin(size + len(rare.marks))),
     )
     lexicon = Lexicon(words, vectors, weights, ngrams, spellings, patterns, rare, *scalars)
+    if "lexicon.dropped" in arrays:
+        lexicon = lexicon._replace(dropped=array("lexicon.dropped", "u4", None))
     pairs = NO_PAIRS  # as in version 1
     if "pairs.general.counts" in arrays:
         pairs = Pairs(pair_table("pairs.general"), pair_table("pairs.own"))
-    if "pairs.dropped" in arrays:
-        pairs = pairs._replace(dropped=array("pairs.dropped", "u4", None))
     letters, suggestions = array("letters", "u1", size), array("suggestions", "i4", size)
     items = None
     if any(name.startswith("items.") for name in arrays):

@@ -78,7 +78,7 @@ class Draft:
         counts, vectors = lexicon.words.counts, lexicon.vectors.floats()
         weights = lexicon.weights if len(lexicon.weights) else None
         rare = lexicon.rare if len(lexicon.rare.marks) else None
-        pairs = DraftPairs.of(model.tables.pairs, model.words)
+        pairs = DraftPairs.of(model.tables, model.words)
         # Whatever becomes of the vocabulary, spelling repair stays at least as careful.
         metadata = dataclasses.replace(model.metadata, typo_margin=lexicon.typo_margin)
         draft = cls(

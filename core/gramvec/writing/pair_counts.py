@@ -10,8 +10,10 @@ import numpy as np
 
 from ..kernels.keys import all_word_keys
 from ..store import pairs
+from ..store.arrays import COUNT_BITS, NONE_DROPPED
 from ..store.matrices import Array, frozen
 from ..store.pairs import DISCOUNT, LEVEL_BITS, NO_TABLE, Pairs, PairTable
+from ..store.schema import Tables
 from ..store.words import pack
 from ..text.tokens import letters_only
 
@@ -93,25 +95,26 @@ NO_COUNTS = PairCounts.of(NO_TABLE, [])
 
 
 class DraftPairs(NamedTuple):
-    """As `store.pairs.Pairs`."""
+    """As `store.pairs.Pairs`, with the words that were dropped before: see `Lexicon.dropped`."""
 
     general: PairCounts = NO_COUNTS
     own: PairCounts = NO_COUNTS
-    dropped: Array = pairs.NONE_DROPPED
+    dropped: Array = NONE_DROPPED
 
     @classmethod
-    def of(cls, stored: Pairs, words: list[str]) -> "DraftPairs":
+    def of(cls, tables: Tables, words: list[str]) -> "DraftPairs":
+        stored = tables.pairs
         general, own = PairCounts.of(stored.general, words), PairCounts.of(stored.own, words)
-        return cls(general, own, stored.dropped)
+        return cls(general, own, tables.lexicon.dropped)
 
     def tables(self, words: list[str], vector_bytes: int) -> Pairs:
         most = max(ALWAYS_ALLOWED, vector_bytes // VECTOR_BYTES_PER_PAIR)
         general, own = self.general.table(words, most), self.own.table(words, most)
-        return Pairs(general, own, self._dropped(words))
+        return Pairs(general, own)
 
-    def _dropped(self, words: list[str]) -> Array:
+    def dropped_from(self, words: list[str]) -> Array:
         """Those from before, and the counted words that are not among these: the commonest."""
-        counted, kept, low_bits = self.general, set(words), (1 << pairs.COUNT_BITS) - 1
+        counted, kept, low_bits = self.general, set(words), (1 << COUNT_BITS) - 1
         lost = [
             i for i, word in enumerate(counted.words) if word not in kept and letters_only(word)
         ]

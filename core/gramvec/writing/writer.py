@@ -78,6 +78,7 @@ def _tables(draft: Draft, precision: str, threads: int) -> tuple[Tables, Metadat
     )
     suggestions = _twins(lexicon, threads)
     lexicon = lexicon._replace(
+        dropped=draft.pairs.dropped_from(draft.words),
         spellings=near_spellings(words, offered[suggestions[offered] < 0]),
         ngrams=lexicon.ngrams._replace(rows=stored_rows),
     )

@@ -6,12 +6,12 @@ import numpy as np
 
 from ...store.arrays import Lexicon
 from ...store.matrices import Array
-from ...store.pairs import COUNT_BITS
 from ...store.patterns import MIN_PART
 from ..compose import SPACE, compose, gather_evidence, next_of
+from ..dropped import times_dropped
 from ..edits import MAX_LETTERS, decode
 from ..jit import inline, kernel, subroutine
-from ..keys import find_word, word_at, word_key
+from ..keys import find_word, word_at
 from ..near_words import MAX_CANDIDATES
 from ..parts import Part
 from ..rows import clear
@@ -92,19 +92,6 @@ def _chance_as_typed(lexicon: Lexicon, language: Language, word: Array, typed: A
     return unseen_chance(language, share) + derived
 
 
-@inline
-def _times_dropped(dropped: Array, word: Array) -> int:
-    """About how often the training text had a word that was cut from the vocabulary, or 0."""
-    key, low, high = word_key(word) >> COUNT_BITS, 0, len(dropped)
-    while low < high:
-        middle = (low + high) >> 1
-        item: int = dropped[middle]
-        if item >> COUNT_BITS == key:
-            return 1 << (item & (1 << COUNT_BITS) - 1)
-        low, high = (middle + 1, high) if item >> COUNT_BITS < key else (low, middle)
-    return 0
-
-
 @kernel
 def read_tokens(
     lexicon: Lexicon, language: Language, line: bytes, marks: bytes, tokens: Array
@@ -124,7 +111,7 @@ def read_tokens(
             token.chance = word_chance(lexicon, language, token.word_id)
             token.marks |= Mark.TRUSTED.value * (language.suggestions[token.word_id] < 0)
         elif not token.marks & Mark.FIXED.value:
-            times = _times_dropped(language.pairs.dropped, word)
+            times = times_dropped(lexicon, word)
             token.chance = _chance_as_typed(lexicon, language, word, typed)
             token.chance += unseen_chance(language, times / lexicon.tokens)
             token.marks |= Mark.TRUSTED.value * (times > 0)
