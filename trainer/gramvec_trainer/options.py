@@ -72,6 +72,7 @@ class Running:
     """How a run uses the machine."""
 
     threads: Annotated[int | None, "Default: the CPUs it may use.", Range(1, 1024)] = None
+    ray: Annotated[str | None, "Read the corpus on the Ray cluster at this HOST:PORT."] = None
     resume: Annotated[bool, "Stop if a checkpoint is there but does not fit."] = False
     checkpoint_seconds: Annotated[float, "Time between checkpoints.", Range(0, 1e9)] = 30
     quiet: Annotated[bool, "Print no progress."] = False

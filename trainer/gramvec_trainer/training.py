@@ -82,6 +82,7 @@ def _draft(pieces: Iterable[Piece | bytes], job: Job) -> Draft:
         threads=job.threads,
         phrases=options.phrases,
         reporter=job.reporter,
+        ray=job.running.ray,
     )
     job = sized_job(job, text.tokens_read)
     options = job.options

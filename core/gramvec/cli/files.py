@@ -45,6 +45,7 @@ def _format(output: Path, chosen: str | None, by_suffix: dict[str, str]) -> str:
 @click.option("--id-field", help='Default: "id" if there is one, or else the number of the text.')
 @click.option("--pooling", type=click.Choice(get_args(Pooling)), help="Default: the model's.")
 @oov_flag
+@click.option("--ray", metavar="ADDRESS", help="Embed on the Ray cluster at this HOST:PORT.")
 def embed(
     texts: Path, output: Path, model: Path | None, format: str | None, **options: Any
 ) -> None:

@@ -56,8 +56,8 @@ class Model:
     `examples` are sentences that use a word, and its vector draws on them.
     """
 
-    def __init__(self, path: Path) -> None:
-        self.file = container.read(path)
+    def __init__(self, path: Path, content: Array | None = None) -> None:
+        self.file = container.read(path, content)
         try:
             self.metadata = Metadata.read(self.file.metadata)
             self.tables = assemble(self.file.arrays, self.metadata)

@@ -1,6 +1,7 @@
 """The safetensors layout: the header's length, a JSON header, then raw little-endian arrays."""
 
 import hashlib
+import io
 import json
 import math
 import mmap
@@ -71,16 +72,20 @@ def _with_gaps(arrays: Mapping[str, Array]) -> Iterator[tuple[str, Array]]:
             yield f"{name}.gap", np.zeros(gap, np.uint8)
 
 
-def read(path: Path) -> Container:
-    """Map a file, after checking that its header is ours and agrees with its size."""
+def read(path: Path, content: Array | None = None) -> Container:
+    """Map a file, after checking that its header is ours and agrees with its size.
+
+    Given its `content`, as read-only bytes, `path` only names it.
+    """
     try:
-        with path.open("rb") as file:
+        with path.open("rb") if content is None else _head_of(content) as file:
             header = _read_header(file, path)
             start = file.tell()
-            mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            if content is None:
+                mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                content = np.frombuffer(mapping, np.uint8)
     except OSError as error:
         raise BadModel(f"cannot open the model {path}: {error.strerror}") from None
-    content = np.frombuffer(mapping, np.uint8)
     try:
         about = header.pop("__metadata__")
         if int(about["version"]) > VERSION:
@@ -98,6 +103,10 @@ def read(path: Path) -> Container:
         return Container(arrays, json.loads(about["model"]), fingerprint, content)
     except (KeyError, TypeError, ValueError, IndexError, OverflowError, RecursionError) as error:
         raise BadModel(f"{path} is damaged: its header is wrong ({error!r})") from None
+
+
+def _head_of(content: Array) -> BinaryIO:
+    return io.BytesIO(content[: 8 + MAX_HEADER].tobytes())
 
 
 def _read_header(file: BinaryIO, path: Path) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Embedding a whole file of texts, a batch at a time, with one sound model."""
 
 import contextlib
+import functools
 import importlib
 import shutil
 import sys
@@ -20,6 +21,7 @@ from ..files.tables import Records, read_records
 from ..query.model import Model, load
 from ..query.threads import in_threads, thread_count
 from . import vector_files
+from .cluster_embed import embed_on_cluster
 from .vector_files import Embedded, Encoded
 
 STDOUT = Path("-")
@@ -33,9 +35,13 @@ def embed_file(
     format: str,
     reading: ReadOptions,
     id_field: str | None = None,
+    ray: str | None = None,
     **options: Any,
 ) -> None:
-    """Write a vector for each record, as npy, jsonl or pgvector. `options` go to `Model.embed`."""
+    """Write a vector for each record, as npy, jsonl or pgvector. `options` go to `Model.embed`.
+
+    `ray` is the address of a cluster to do it on.
+    """
     if format == "npy" and (output == STDOUT or is_compressed_name(output)):
         raise BadInput("npy needs an uncompressed file to write to")
     reporter, model_path = Reporter(), load(model_path).path
@@ -50,8 +56,13 @@ def embed_file(
         model = stack.enter_context(_private_copy(model_path, scratch))
         reporter.note(f"Model {model.fingerprint}")
         encode = vector_files.encoder(format, model.fingerprint)
-        records = read_records(paths, reading, id_field)
-        batches = _embedded(model, records, encode, reporter, options)
+        if ray is None:
+            encoded = _embedded(model, read_records(paths, reading, id_field), encode, options)
+        else:
+            read = functools.partial(_read_file, reading, id_field)
+            encoded = map(encode, embed_on_cluster(ray, model, paths, read, options))
+        batches = _reported(encoded, reporter)
+        del encoded  # so that closing `batches` closes it too
         stack.enter_context(contextlib.closing(batches))  # its threads end before the model does
         file = sys.stdout.buffer if output == STDOUT else stack.enter_context(replacing(output))
         file = stack.enter_context(compressing(file, output))
@@ -96,21 +107,28 @@ def _embedded(
     model: Model,
     batches: Iterable[Records],
     encode: Callable[[Embedded], Encoded],
-    reporter: Reporter,
     options: dict[str, Any],
-) -> Generator[Encoded, None, None]:
+) -> Iterator[Encoded]:
     """In order. This thread reads and writes, while others embed."""
 
     def embed(records: Records) -> Encoded:
         return encode(Embedded(records.ids, model.embed(records.texts, **options)))
 
+    return in_threads(embed, _bounded(batches), thread_count())
+
+
+def _reported(batches: Iterable[Encoded], reporter: Reporter) -> Generator[Encoded, None, None]:
     done = empty = 0
     with reporter.task("Embedding") as advance:
-        for batch in in_threads(embed, _bounded(batches), thread_count()):
+        for batch in batches:
             yield batch
             done, empty = done + batch.records, empty + batch.missing
             advance(done, f"{done:,} texts")
     reporter.note(f"Embedded {done:,} texts; {empty:,} had no vector")
+
+
+def _read_file(reading: ReadOptions, id_field: str | None, path: Path) -> Iterator[Records]:
+    return _bounded(read_records([path], reading, id_field))
 
 
 def _bounded(batches: Iterable[Records]) -> Iterator[Records]:

@@ -23,6 +23,7 @@ from gramvec.query.tokenizing import Memo
 from gramvec.store.matrices import Array
 from gramvec.text.tokens import Tokenizer
 
+from .cluster import count_on_cluster
 from .phrases import PAUSE, Phrases, Reader, find_phrases
 from .pieces import Block, Piece
 from .shelf import Shelf, Shelved
@@ -107,9 +108,11 @@ def number_words(
     threads: int = 1,
     phrases: bool = False,
     reporter: Reporter | None = None,
+    ray: str | None = None,
 ) -> NumberedText:
     """`min_count_for` is given the number of tokens read. The `known` words and phrases are kept
-    however rare they are here. With `phrases`, new ones are looked for."""
+    however rare they are here. With `phrases`, new ones are looked for. `ray` is the address of
+    a cluster to count on."""
     pauses = phrases or any(" " in word for word in known)
     memo: Memo = {}
     with Shelf(scratch) as shelf, Workers(min(threads, cpu_count())) as workers:
@@ -122,9 +125,16 @@ def number_words(
                     break
             return stored
 
+        def counted() -> Iterator[list[StoredVolume]]:
+            if ray is None:
+                yield from workers.map(count, pieces, _HELD_PIECES)
+                return
+            for volume in count_on_cluster(ray, pieces, tokenizer, pauses):
+                yield [StoredVolume.of(volume, shelf)]
+
         volumes, tokens = list[StoredVolume](), 0
         with (reporter or Reporter(quiet=True)).task("Reading") as advance:
-            for stored in workers.map(count, pieces, _HELD_PIECES):
+            for stored in counted():
                 volumes += stored
                 tokens += sum(volume.counted.tokens for volume in stored)
                 advance(tokens, f"{tokens / 1e6:,.0f}M tokens")
