@@ -19,7 +19,7 @@ from ..simd import span, stack
 from ..table import home
 from .chances import word_chance
 from .records import Favourites, Language, Mark
-from .slips import letter_set, slip_cost, within
+from .slips import ACCENT, letter_set, slip_cost, within
 
 MAX_JOINED = 3  # tokens in one word
 MAX_BYTES = 4 * MAX_LETTERS
@@ -27,6 +27,8 @@ MAX_TRIED = 96  # candidates for one stretch...
 MAX_KEPT = 6  # ...of which the likeliest are kept
 MIN_HALF = 3  # bytes of the sound half of a token that has a slip and lacks a space
 MAX_COST = 21.0
+COMMON = 1e-6  # a word with this chance is never two of which one is a fragment
+HOPELESS = 13.0  # nats behind the typed word: no neighbours make up for so much
 
 
 @inline
@@ -84,10 +86,12 @@ def _candidates(
 ) -> int:
     edits = stack(MAX_CANDIDATES * EDIT_FEATURES, np.float32)
     count = near_words(lexicon, typed, ids, edits)
-    letters = letter_set(typed)
-    for i in range(len(favourites.ids)):
-        alike = abs(favourites.lengths[i] - len(typed)) <= slips
-        if alike & within(letters, favourites.letter_sets[i], slips):
+    letters, lengths, sets = letter_set(typed), favourites.lengths, favourites.letter_sets
+    passes = stack(len(lengths), np.uint8)
+    for i in range(len(lengths)):  # without a branch, so that it is vectorised
+        passes[i] = (abs(lengths[i] - len(typed)) <= slips) & within(letters, sets[i], slips)
+    for i in range(len(lengths)):
+        if passes[i]:
             count = _add_once(ids, count, favourites.ids[i])
     return count
 
@@ -122,10 +126,14 @@ def _add_near(
     stretch: tuple[int, int],
     cost: float,
     doubted: bool,
+    least: float,
     readings: Array,
     count: int,
 ) -> int:
-    """Add the words that a stretch may be a slip for. Only a `doubted` one is searched widely."""
+    """Add the words that a stretch may be a slip for. Only a `doubted` one is searched widely.
+
+    `least` is the lowest score that is worth adding.
+    """
     (start, end), typed, meant = stretch, stack(MAX_LETTERS, np.int64), stack(MAX_LETTERS, np.int64)
     typed = typed[: decode(span(text, start, end), typed)]
     if len(typed) < MIN_LETTERS:
@@ -136,17 +144,20 @@ def _add_near(
     if len(typed) == MIN_LETTERS:
         found = _add_shorter(lexicon.words, span(text, start, end), ids, found)
     for i in range(found):
+        log_chance, scores[i] = math.log(word_chance(lexicon, language, ids[i])), -math.inf
+        if log_chance - cost - ACCENT < least:  # even with the cheapest slip
+            continue
         letters = meant[: decode(word_at(lexicon.words, ids[i]), meant)]
-        slip, scores[i] = slip_cost(typed, letters), -math.inf
+        slip = slip_cost(typed, letters)
         if 0 < slip < MAX_COST and language.letters[ids[i]]:
             ending = not doubted and _differs_at_end(typed, letters)
             costs[i] = cost + slip + language.weights.ending * ending
-            scores[i] = math.log(word_chance(lexicon, language, ids[i])) - costs[i]
+            scores[i] = log_chance - costs[i]
     for _ in range(min(found, MAX_KEPT)):
         best = 0
         for i in range(found):
             best = i if scores[i] > scores[best] else best
-        if scores[best] > -math.inf:
+        if scores[best] > least:
             chance = word_chance(lexicon, language, ids[best])
             count = _add(readings, count, start, end, ids[best], chance, costs[best])
         scores[best] = -math.inf
@@ -167,6 +178,7 @@ def _add_exact(
     """Add the known words that start at a place in token `i`, other than that token."""
     weights, last, key = language.weights, i, SEED
     cost = _reluctance(language, tokens, i) if start == tokens[i].start else 0.0
+    common = tokens[i].marks & Mark.TRUSTED.value > 0 and tokens[i].chance > COMMON
     for end in range(start + 1, min(start + MAX_BYTES, len(text)) + 1):
         if end > tokens[last].end:
             if last + 1 - i == MAX_JOINED or not _joins(tokens, last):
@@ -176,9 +188,12 @@ def _add_exact(
         key, word = mix(key, signed(text, end - 1)), span(text, start, end)
         if continues(text, end) or (start == tokens[i].start and end == tokens[i].end):
             continue
+        size = _letter_count(word)
+        if common and last == i and size < MIN_LETTERS:
+            continue
         word_id = find_keyed(lexicon.words, word, key, home(lexicon.words.table, key))
         if word_id >= 0 and language.letters[word_id]:
-            splits, size = end < tokens[last].end, _letter_count(word)
+            splits = end < tokens[last].end
             fragment = weights.fragment / size if size < MIN_LETTERS else 0.0
             total = cost + fragment + weights.split * splits
             chance = word_chance(lexicon, language, word_id)
@@ -199,17 +214,18 @@ def _add_slips(
     """Add the words that a token may be a slip for: alone, with the next, or in its first half."""
     token, weights, cost = tokens[i], language.weights, _reluctance(language, tokens, i)
     start, end, unseen = token.start, token.end, token.word_id < 0
-    count = _add_near(lexicon, language, text, (start, end), cost, unseen, readings, count)
+    least = math.log(token.chance) - HOPELESS
+    count = _add_near(lexicon, language, text, (start, end), cost, unseen, least, readings, count)
     if _joins(tokens, i) and (unseen or tokens[i + 1].word_id < 0):
         both, joined = (
             (start, tokens[i + 1].end),
             cost + weights.join + weights.space_and_slip,
         )
-        count = _add_near(lexicon, language, text, both, joined, False, readings, count)
+        count = _add_near(lexicon, language, text, both, joined, False, -math.inf, readings, count)
     for middle in range(start + MIN_HALF + 1, end - MIN_HALF + 1 if unseen else 0):
         if find_word(lexicon.words, span(text, middle, end)) >= 0:
             half, split = (start, middle), cost + weights.split + weights.space_and_slip
-            count = _add_near(lexicon, language, text, half, split, False, readings, count)
+            count = _add_near(lexicon, language, text, half, split, False, least, readings, count)
     return count
 
 
@@ -242,7 +258,9 @@ def list_readings(
             halves = token.word_id < 0 and token.start + MIN_HALF <= start < token.end - MIN_HALF
             if halves and find_word(lexicon.words, span(text, token.start, start)) >= 0:
                 half, cost = (start, token.end), language.weights.space_and_slip
-                count = _add_near(lexicon, language, text, half, cost, False, room, count)
+                count = _add_near(
+                    lexicon, language, text, half, cost, False, -math.inf, room, count
+                )
         for j in range(first, count):
             readings[j].token = i
             opens = readings[j].start == token.start
