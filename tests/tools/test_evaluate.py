@@ -118,7 +118,7 @@ def test_eval_of_analogies_agrees_with_gensim(starter, tmp_path):
 
 SENTENCES = [
     (["A man, alone, sings.", "Somebody is singing"], 4.5),
-    (["#breaking news of a_b", "There is no news; none"], 1),
+    (["#breaking news_flash today", "There is no news; none"], 1),
     (["The dog runs home", "A cat is asleep"], 0.25),
 ]
 
@@ -140,10 +140,15 @@ def test_quote_marks_in_two_sentences_do_not_join_them(read):
 def test_sentence_pairs_score_as_their_text_vectors_do(starter, tmp_path):
     long = "the king rules the land " * 100  # longer than a word may be
     pairs = [texts for texts, _ in SENTENCES] + [[long, "a queen zorblats here"], ["? ? ?", long]]
+    unseen = sum(any(word not in starter for word in starter.tokens(" ".join(p))) for p in pairs)
     gold = [4, 1, 2, 3, 0]
     lines = [f"{a}\t{b}\t{score}\n" for (a, b), score in zip(pairs, gold, strict=True)]
     (tmp_path / "set").write_text("".join(lines))
     cosines = [a @ b for a, b in (starter.embed(pair, missing="zeros") for pair in pairs)]
-    report = evaluate(starter, tmp_path / "set")
+    report = evaluate(starter, str(tmp_path / "set"))
     assert report["score"] == pytest.approx(100 * stats.spearmanr(cosines, gold)[0], abs=0.01)
-    assert (report["kind"], report["coverage"], report["unseen_items"]) == ("sentences", 0.8, 1)
+    assert (report["kind"], report["coverage"], report["unseen_items"]) == (
+        "sentences",
+        0.8,
+        unseen,
+    )

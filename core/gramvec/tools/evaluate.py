@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..files.input_file import InputFile
+from ..files.output import PathLike
 from ..files.read_options import check_encoding
 from ..query.model import Model
 from ..store.matrices import Array, slices, unit
@@ -21,10 +22,12 @@ ANALOGY_WORDS = 30_000
 Report = dict[str, Any]
 
 
-def evaluate(model: Model, path: Path, oov: Oov | None = None, encoding: str = "utf-8") -> Report:
+def evaluate(
+    model: Model, path: PathLike, oov: Oov | None = None, encoding: str = "utf-8"
+) -> Report:
     """The score from 0 to 100, the share of items that it covers, and the score on unseen words."""
     check_encoding(encoding)
-    kind, items = read_set(InputFile(path, encoding))
+    kind, items = read_set(InputFile(Path(path), encoding))
     if all(word == word.lower() for word in model.words[:ANALOGY_WORDS]):  # of lower-cased text
         items = [item._replace(texts=[text.lower() for text in item.texts]) for item in items]
     scorers = {
