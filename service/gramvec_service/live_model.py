@@ -1,5 +1,6 @@
 """A model that a worker serves, and its replacement when the file changes."""
 
+import gc
 import logging
 import threading
 import time
@@ -14,6 +15,7 @@ from .settings import Settings
 from .snapshots import Snapshots
 
 RETRY_SECONDS = 60  # a file that failed may have met a full disk
+SETTLE_SECONDS = 1  # for the requests that still use a replaced model
 
 log = logging.getLogger("gramvec")
 
@@ -59,6 +61,7 @@ class LiveModel:
                 self._switch(self._snapshots.open())
                 self._metrics.reloaded(ok=True)
                 log.info("Switched to %s", described(self._name, self.context.model.fingerprint))
+                _free_replaced_models()
             self._metrics.serving(self.context.model)
         except Exception as error:  # whatever it is, the old model must go on serving
             self._metrics.reloaded(ok=False)
@@ -70,6 +73,19 @@ class LiveModel:
             )
             return False
         return True
+
+
+def _free_replaced_models() -> None:
+    """A model has cycles, and the worker's objects are frozen, so its file would stay mapped."""
+
+    def collect() -> None:
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()
+
+    timer = threading.Timer(SETTLE_SECONDS, collect)
+    timer.daemon = True
+    timer.start()
 
 
 def _state(path: Path) -> tuple[int, ...]:

@@ -134,3 +134,5 @@ def test_each_model_is_swapped_alone(both, folder, starter, model, other_model):
         eventually(lambda new=new: live() == [starter.fingerprint, new.fingerprint])
         copies = {copy.stem for copy in both.log_path.parent.glob("*/*.gramvec")}
         assert copies == {starter.fingerprint, new.fingerprint}
+    mapped = Path(f"/proc/{both.workers()[-1]}/maps")
+    eventually(lambda: ".gramvec (deleted)" not in mapped.read_text(), 20)

@@ -61,7 +61,7 @@ class Gateway:
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The scope has a request and its reply already if that was too large to write at once."""
-        request = scope.get("request") or self.begin(
+        request = scope.pop("request", None) or self.begin(
             scope["method"], scope["path"], scope["query_string"], dict(scope["headers"])
         )
         exchange = Exchange(request, scope["connection"], self._buffers, receive, send)
@@ -77,7 +77,6 @@ class Gateway:
         finally:
             self._buffers.release(exchange.connection)
         self.record(request, exchange.status)
-        request.body = b""  # an idle connection keeps its last scope
 
     async def _answer(self, exchange: Exchange) -> Reply:
         request = exchange.request
