@@ -38,7 +38,7 @@ def effort_for(size: int, passing: int, k: int) -> Effort:
     candidates = 2 * k + math.isqrt(size) // 8
     if passing < max(8 * candidates, LEAST_SHARE * size):
         return EXHAUSTIVE
-    postings, sketches = 100 * k + size // 32, 10_000 + 100 * k + size // 10
+    postings, sketches = 100 * k + size // 32, 10_000 + 100 * k + size // 25
     return Effort(postings * size // passing, sketches * size // passing, candidates)
 
 
