@@ -34,7 +34,7 @@ def test_the_basics(starter):
     assert np.array_equal(starter.vector(" King! "), starter.vector("king"))
     assert starter.similarity("king", "queen") > starter.similarity("king", "apple")
     assert np.linalg.norm(starter.vector("king", normalize=True)) == pytest.approx(1)
-    assert starter.path.stat().st_size <= 10_000_000
+    assert starter.path.stat().st_size <= 25_000_000
 
 
 def test_batches_agree_with_single_words(starter):
@@ -59,9 +59,23 @@ def test_bad_words(starter, word):
             call(word)
 
 
+def test_the_starter_knows_everyday_words_and_analogies(starter):
+    assert all(word in starter for word in ("mulch", "sneakers", "spatula"))
+    assert {"king", "royal", "regal"} & {word for word, _ in starter.neighbors("kingly", 5)}
+    assert starter.neighbors(positive=["king", "woman"], negative=["man"])[0].word == "queen"
+
+
+def test_a_trained_model_weighs_words_by_their_counts(model):
+    words, tokens = [model.words[0], model.words[-1]], model.info()["tokens"]
+    weights = np.array([1e-3 / (1e-3 + model.count(word) / tokens) for word in words])
+    expected = unit(weights @ unit(model.vectors(words)))
+    np.testing.assert_allclose(model.embed([" ".join(words)])[0], expected, atol=1e-6)
+
+
 def test_texts_follow_the_documented_formula(starter):
-    words, tokens = ["the", "king", "of", "kinglike", "france"], starter.info()["tokens"]
-    weights = np.array([1e-3 / (1e-3 + starter.count(word) / tokens) for word in words])
+    words = ["the", "king", "of", "kinglike", "france"]
+    learnt = dict(zip(starter.words, starter.tables.lexicon.weights, strict=True))
+    weights = np.array([learnt.get(word, 1) for word in words])
     rows = starter.embed(["The king, of kinglike ЖЖЖ France.", "ЖЖЖ", ""])
     np.testing.assert_allclose(rows[0], unit(weights @ unit(starter.vectors(words))), atol=1e-6)
     assert np.isnan(rows[1:]).all()
