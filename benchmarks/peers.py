@@ -9,13 +9,13 @@ from .process import measure
 
 GENSIM = """
 import sys, gensim
-kind, text, out, sg, dim, epochs, threads = sys.argv[1:4] + [int(a) for a in sys.argv[4:]]
-subwords = dict(min_n=3, max_n=6) if kind == "FastText" else {}
-getattr(gensim.models, kind)(
+text, out, alpha, sg, dim, epochs, threads = sys.argv[1:4] + [int(a) for a in sys.argv[4:]]
+gensim.models.FastText(
     corpus_file=text, sg=sg, vector_size=dim, window=5, epochs=epochs, negative=5, min_count=5,
-    sample=1e-4, alpha=0.05, workers=threads, **subwords,
+    sample=1e-4, alpha=float(alpha), workers=threads, min_n=3, max_n=6,
 ).wv.save(out)
 """
+GENSIM_RATES = {"gensim": 0.025, "gensim-bold": 0.05}
 
 
 def fasttext_program():
@@ -32,20 +32,27 @@ def fasttext_program():
     return program
 
 
-def fasttext(text, stem, method, dim, epochs, threads):
+def command(who, corpus_name, stem, method, dim, epochs, threads):
+    """Peers read in order, so they get shuffled lines, which is worth two points of similarity."""
+    text = corpus(corpus_name, shuffled=True)
+    if who in GENSIM_RATES:
+        arguments = [
+            text,
+            f"{stem}.kv",
+            GENSIM_RATES[who],
+            int(method != "cbow"),
+            dim,
+            epochs,
+            threads,
+        ]
+        return [sys.executable, "-c", GENSIM, *arguments]
     flags = f"-dim {dim} -ws 5 -epoch {epochs} -neg 5 -minn 3 -maxn 6 -minCount 5 -thread {threads}"
     return [fasttext_program(), method, "-input", text, "-output", stem, *flags.split()]
 
 
-def gensim(text, stem, method, dim, epochs, threads):
-    kind = "Word2Vec" if method == "word2vec" else "FastText"
-    arguments = [kind, text, f"{stem}.kv", int(method != "cbow"), dim, epochs, threads]
-    return [sys.executable, "-c", GENSIM, *arguments]
-
-
 def load(who, stem):
     """A trained peer's vocabulary, and its function from any word to a vector."""
-    if who == "gensim":
+    if who in GENSIM_RATES:
         from gensim.models import KeyedVectors
 
         vectors = KeyedVectors.load(f"{stem}.kv")
@@ -60,11 +67,13 @@ def load(who, stem):
 
 
 def trained(who):
-    """The file of a peer's skip-gram model of the 17M-token corpus."""
-    stem = WORK / f"{who}.en-17m.skipgram.d100.e5.t2"
-    path = stem.with_name(stem.name + (".kv" if who == "gensim" else ".bin"))
-    if not path.exists():
-        measure(
-            (gensim if who == "gensim" else fasttext)(corpus("en-17m"), stem, "skipgram", 100, 5, 2)
-        )
-    return path
+    """The file of fastText's skip-gram model of the 17M-token corpus, or of gensim's copy of it."""
+    stem = WORK / "fasttext.en-17m.skipgram.d100.e5.t2"
+    binary, copy = (stem.with_name(stem.name + ending) for ending in (".bin", ".kv"))
+    if not binary.exists():
+        measure(command("fasttext", "en-17m", stem, "skipgram", 100, 5, 2))
+    if who == "gensim" and not copy.exists():
+        from gensim.models.fasttext import load_facebook_vectors
+
+        load_facebook_vectors(binary).save(str(copy))
+    return copy if who == "gensim" else binary

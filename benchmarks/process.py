@@ -5,7 +5,20 @@ import subprocess
 import sys
 import tempfile
 
+from .data import ROOT, WORK
+
 GRAMVEC = [sys.executable, "-m", "gramvec"]
+RELEASE = "73c0a169cba2026e7b9edf1f9a3ae71660f1533b"  # 0.1.0
+
+
+def released():
+    """The environment in which `GRAMVEC` is release 0.1.0, taken from this repository."""
+    folder = WORK / "release"
+    if not folder.exists():
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        folder.mkdir(parents=True)
+        subprocess.run(["tar", "-xC", folder], input=archive, check=True)
+    return {"PYTHONPATH": os.pathsep.join(str(folder / part) for part in ("core", "trainer"))}
 
 
 def measure(command, **environment):

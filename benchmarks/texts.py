@@ -1,15 +1,12 @@
 """Text vectors beside model2vec's, `gramvec embed` of a file, and `neighbors_batch`.
 
-    python -m benchmarks.texts [library] [file] [neighbors] [--old FOLDER]
-
-FOLDER is a checkout of the release to compare the last two with.
+python -m benchmarks.texts [library] [file] [neighbors]
 """
 
-import argparse
 import lzma
 import os
 import re
-from pathlib import Path
+import sys
 
 os.environ["RAYON_NUM_THREADS"] = "1"  # model2vec's threads
 
@@ -21,7 +18,7 @@ from gramvec_trainer import train
 
 from . import models
 from .data import DATA, WORK
-from .process import GRAMVEC, measure
+from .process import GRAMVEC, measure, released
 from .report import best_time, table
 
 SENTENCES = 50_000
@@ -116,14 +113,8 @@ def library():
     table(header, rows)
 
 
-def _releases(old):
-    """The environment of each. Version 1 files are the only ones that both can open."""
-    yield {}
-    if old:
-        yield {"PYTHONPATH": os.pathsep.join(str(old / part) for part in ("core", "trainer"))}
-
-
-def file(old, model):
+def file():
+    """Each release has its own starter."""
     path = WORK / "texts-60mb.txt"
     if not path.exists():
         lines = sentences(paragraphs("en-rest.txt.xz", FILE_BYTES))
@@ -131,12 +122,12 @@ def file(old, model):
     rows = []
     for ending in ("npy", "jsonl"):
         output = WORK / f"texts-vectors.{ending}"
-        command = [*GRAMVEC, "embed", path, "-o", output, *(["-m", model] if model else [])]
-        runs = [[measure(command, **each) for each in _releases(old)] for _ in range(3)]
+        command = [*GRAMVEC, "embed", path, "-o", output]
+        runs = [[measure(command, **each) for each in ({}, released())] for _ in range(3)]
         best = [min(each, key=lambda run: run["seconds"]) for each in zip(*runs, strict=True)]
         rows.append([ending, *(run[name] for name in ("seconds", "peak_mb") for run in best)])
         output.unlink()
-    names = ["now", "old"][: len(best)]
+    names = ["now", "0.1.0"]
     table(["60 MB to", *(f"{what}, {name}" for what in ("s", "MB") for name in names)], rows)
 
 
@@ -154,12 +145,5 @@ def neighbors():
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["library", "file", "neighbors"])
-    parser.add_argument("--old", type=Path)
-    parser.add_argument("--model", type=Path, help="For `file`. Default: each release's starter.")
-    given = parser.parse_args()
-    for part in given.parts:
-        {"library": library, "neighbors": neighbors}.get(
-            part, lambda: file(given.old, given.model)
-        )()
+    for name in sys.argv[1:] or ("library", "file", "neighbors"):
+        {"library": library, "file": file, "neighbors": neighbors}[name]()

@@ -5,8 +5,6 @@ work folder: delete its .json to measure it again.
 """
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -22,7 +20,7 @@ from gramvec.writing.writer import write_model
 
 from . import peers
 from .data import DATA, ROOT, WORK, corpus
-from .process import GRAMVEC, measure
+from .process import GRAMVEC, measure, released
 from .report import table
 
 SETS = {
@@ -31,8 +29,6 @@ SETS = {
 }
 COLUMNS = ["seconds", "peak_mb", "similarity", "rw", "semantic", "syntactic"]
 HEADER = ["", "Seconds", "Peak MB", "Similarity", "RW", "Semantic", "Syntactic", "Times as fast"]
-RELEASE = "73c0a169cba2026e7b9edf1f9a3ae71660f1533b"  # 0.1.0
-AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""}
 
 
 class Run(NamedTuple):
@@ -69,13 +65,22 @@ def peer_quality(run, stem):
 
 
 def ours(run, stem, seed):
-    method = ["--maxn", 0] if run.method == "word2vec" else ["--method", run.method]
-    flags = [*method, "--dim", run.dim, "--threads", run.threads, "--seed", seed, "-o", stem]
+    flags = [
+        "--method",
+        run.method,
+        "--dim",
+        run.dim,
+        "--threads",
+        run.threads,
+        "--seed",
+        seed,
+        "-o",
+        stem,
+    ]
     flags += ["--min-count", 5]  # as the peers have it, whatever the corpus's size
-    environment = AVX2 if run.who.endswith("avx2") else {}
-    measure([*GRAMVEC, "train", ROOT / "README.md", *flags], **environment)  # warms the cache
+    measure([*GRAMVEC, "train", ROOT / "README.md", *flags])  # warms the cache
     command = [*GRAMVEC, "train", corpus(run.corpus), *flags, "--epochs", run.epochs]
-    found = measure(command, **environment) | quality(gramvec.load(stem), run.corpus[:2])
+    found = measure(command) | quality(gramvec.load(stem), run.corpus[:2])
     stem.unlink()
     return found
 
@@ -88,8 +93,7 @@ def result(run, seeds=1):
         trials = [ours(run, stem, seed) for seed in range(seeds)]
         found = {name: trials[0][name] and np.mean([t[name] for t in trials]) for name in COLUMNS}
     elif not found:
-        text = corpus(run.corpus, shuffled=run.who.endswith("shuffled"))
-        found = measure(getattr(peers, run.who.split("-")[0])(text, stem, *run[2:]))
+        found = measure(peers.command(run.who, run.corpus, stem, *run[2:]))
     if "similarity" not in found:
         found |= peer_quality(run, stem)
     path.write_text(json.dumps(found))
@@ -103,63 +107,33 @@ def rows(runs, seeds=1):
     return [[name, *(r[c] for c in COLUMNS), first / r["seconds"]] for name, r in results.items()]
 
 
+def headline():
+    runs = {"fastText": Run("fasttext"), "**gramvec**": Run("gramvec")}
+    table(["17M tokens", *HEADER[1:]], rows(runs, 3))
+
+
 def methods():
-    skipgram = {
-        "fastText skip-gram": Run("fasttext"),
-        "fastText skip-gram, lines shuffled": Run("fasttext-shuffled"),
-        "gensim skip-gram": Run("gensim"),
-        "**gramvec skip-gram**": Run("gramvec"),
-    }
-    found = rows(skipgram, 3)
-    for peer, name, method, ours_name in (
-        ("fasttext", "fastText CBOW", "cbow", "CBOW"),
-        ("gensim", "gensim Word2Vec", "word2vec", "`--maxn 0`"),
-    ):
-        pair = {
-            name: Run(peer, method=method),
-            f"**gramvec {ours_name}**": Run("gramvec", method=method),
-        }
-        found += rows(pair, 3)
-    found += rows({"": Run("fasttext"), "**gramvec svd**": Run("gramvec", method="svd")})[1:]
-    table(HEADER, found)
-    plot(found, [result(Run("gramvec", epochs=epochs)) for epochs in (1, 2, 5)])
-
-
-def elsewhere():
-    found = []
-    for name, settings in (
-        ("German, 13M tokens", {"corpus": "de-13m"}),
-        ("60M tokens, 1 epoch", {"corpus": "en-60m", "epochs": 1}),
-        ("1M tokens", {"corpus": "en-1m"}),
-        ("4M tokens, dim 50", {"corpus": "en-4m", "dim": 50}),
-    ):
-        found += rows(
-            {
-                f"{name}: fastText": Run("fasttext", **settings),
-                "gramvec": Run("gramvec", **settings),
-            }
-        )
-    table(HEADER, found)
+    """On 4M tokens. gensim is given its default rate and twice that, since neither always wins."""
+    groups = [
+        {
+            "fastText skip-gram": Run("fasttext"),
+            "gensim skip-gram, rate 0.025": Run("gensim"),
+            "gensim skip-gram, rate 0.05": Run("gensim-bold"),
+            "**gramvec skip-gram**": Run("gramvec"),
+        },
+        {
+            "fastText CBOW": Run("fasttext", method="cbow"),
+            "**gramvec CBOW**": Run("gramvec", method="cbow"),
+        },
+    ]
+    smaller = ({name: run._replace(corpus="en-4m") for name, run in g.items()} for g in groups)
+    table(["4M tokens", *HEADER[1:]], [row for group in smaller for row in rows(group, 3)])
 
 
 def wide():
     settings = {"corpus": "en-4m", "dim": 300}
     runs = {"4M tokens, dim 300: fastText": Run("fasttext", **settings)}
     table(HEADER, rows(runs | {"gramvec": Run("gramvec", **settings)}, 3))
-
-
-def avx2():
-    table(HEADER, rows({"This CPU": Run("gramvec"), "AVX2 only": Run("gramvec-avx2")}, 3))
-
-
-def released():
-    """The environment in which `GRAMVEC` is release 0.1.0, taken from this repository."""
-    folder = WORK / "release"
-    if not folder.exists():
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        folder.mkdir(parents=True)
-        subprocess.run(["tar", "-xC", folder], input=archive, check=True)
-    return {"PYTHONPATH": os.pathsep.join(str(folder / part) for part in ("core", "trainer"))}
 
 
 def threads(rounds=5):
@@ -192,34 +166,8 @@ def many_threads():
     table(["Threads", *HEADER[3:-1]], found)
 
 
-def plot(found, by_epochs):
-    from matplotlib import pyplot
-
-    figure, axes = pyplot.subplots(figsize=(8, 4.2), layout="constrained")
-    axes.plot(*([r[c] for r in by_epochs] for c in ("seconds", "similarity")), ".:", color="C0")
-    for r, label in zip(by_epochs, ("1 epoch", "2 epochs"), strict=False):
-        axes.annotate(
-            label, (r["seconds"], r["similarity"]), (-44, 2), textcoords="offset points", size=8
-        )
-    for name, seconds, _, similarity, *_ in found:
-        axes.plot(seconds, similarity, "o", color="C0" if "gramvec" in name else "grey")
-        label = name.replace("*", "").replace("`", "")
-        axes.annotate(
-            label,
-            (seconds, similarity),
-            (0, -13 if "gensim" in name or "gramvec CBOW" in name else 6),
-            textcoords="offset points",
-            ha="center",
-            size=8,
-        )
-    axes.set(xscale="log", xlim=(4, 1500), xlabel="Seconds, whole process", ylabel="Similarity")
-    axes.margins(y=0.1)
-    axes.xaxis.set_major_formatter("{x:g}")
-    figure.savefig(ROOT / "docs" / "quality-against-time.png", dpi=110)
-
-
 SECTIONS = {
-    section.__name__: section for section in (methods, elsewhere, wide, avx2, threads, many_threads)
+    section.__name__: section for section in (headline, methods, wide, threads, many_threads)
 }
 
 if __name__ == "__main__":
