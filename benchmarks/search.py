@@ -11,7 +11,10 @@ import logging
 import lzma
 import random
 import re
+import subprocess
+import sys
 import time
+import urllib.parse
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +22,7 @@ import numpy as np
 import gramvec
 from gramvec.store.matrices import unit
 
+from . import servers
 from .data import DATA, ENGLISH, WORK
 from .report import best_time, table
 from .typos import mistyped
@@ -180,6 +184,25 @@ def speed(model, size, count):
         rows.append([name, *times, recall(indexed, queries[:200])])
     ways = [f"{who}, {how}" for how in ("singly", "batched") for who in ("gramvec", "bm25s")]
     table(["µs from text to ten ids", *ways, "% of the exhaustive ten"], rows)
+    through_shell_and_http(indexed, query_sets(items, texts[size:])["Four words of an item"])
+
+
+def through_shell_and_http(indexed, queries):
+    command = [sys.executable, "-m", "gramvec", "search", "-m", indexed.path]
+
+    def shell(*arguments, lines=()):
+        run = {"input": "\n".join(lines).encode(), "capture_output": True, "check": True}
+        return best_time(lambda: subprocess.run([*command, *arguments], **run), 1)
+
+    one, many = shell("--", queries[0]), queries * 10
+    each = (shell("--queries", "-", lines=many) - one) / len(many)
+    requests = [f"GET /search?text={urllib.parse.quote(query)} " for query in queries]
+    with servers.serving(indexed.path) as server:
+        rate = servers.load(server, requests, seconds=2).rate
+    table(
+        ["A command, s", "Each further query of a file, µs", "HTTP requests a second, one core"],
+        [[one, each * 1e6, rate]],
+    )
 
 
 SECTIONS = {
