@@ -28,7 +28,7 @@ from .simd import prefetch, products, span
 from .sketches import RUN, add_meaning, reaching
 
 # The vectors' share of the score: for a query of codes alone, and for one of known words alone.
-LEAST_MEANING, MOST_MEANING = 0.25, 0.55
+LEAST_MEANING, MOST_MEANING = 0.25, 0.5
 LEAST_SCORE = 1e-6  # an item that has nothing in common with the query is no hit
 GROUPS = 4  # of items for each candidate, whose best estimates set the cut
 AHEAD = 8  # items whose rows are on their way from memory
