@@ -21,7 +21,7 @@ oracles: .venv/.oracles  ## Let the tests compare with real fastText. Needs a C+
 teacher: .venv/.teacher  ## Let the tests distil from a real teacher. Installs PyTorch.
 
 benchmarks: .venv/.peers  ## One of them: make benchmarks ARGS=queries
-	$(BIN)/python -m benchmarks.$(or $(ARGS),training)
+	$(BIN)/python -m benchmarks $(ARGS)
 
 check-deploy: .venv/.peers
 	PATH="$(abspath $(BIN)):$$PATH" deploy/check.sh

@@ -14,7 +14,7 @@ _SHOWN = re.compile(r"<!-- benchmark: (.+?) -->\n.*?<!-- end -->", re.S)
 
 
 def results_path(command):
-    return ROOT / "docs" / "results" / f"{command.replace(' ', '-')}.json"
+    return ROOT / "docs" / "results" / f"{re.sub('[ -]+', '-', command)}.json"
 
 
 def commands():
