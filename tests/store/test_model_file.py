@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pytest
 import safetensors.numpy
 from support import ROOT, refused
 
@@ -80,3 +81,16 @@ def test_format_version_1_still_opens(tmp_path):
             np.testing.assert_allclose(stored.vector(word), answer["vector"], atol=1e-6)
             assert stored.lookup(word).source == answer["source"]
             assert stored.neighbors(word, 1)[0].word == answer["neighbor"]
+
+
+@pytest.mark.parametrize("name", ["float32.gramvec", "float16.gramvec", "int8.gramvec"])
+def test_format_version_2_still_opens(name):
+    folder = ROOT / "tests" / "format-2"
+    stored = gramvec.load(folder / name)
+    stored.verify()
+    for word, answer in json.loads((folder / "expected.json").read_text("utf-8"))[name].items():
+        found = stored.lookup(word, oov="full" if answer["source"] == "rare" else "ngrams")
+        assert found.source == answer["source"]
+        np.testing.assert_allclose(found.vector, answer["vector"], atol=1e-6)
+    assert stored.search("drive", where={"kind": "disk"})[0].id == "b"
+    assert stored.correct("recieve mail").text == "receive mail"
