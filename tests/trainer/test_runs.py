@@ -1,6 +1,7 @@
 """Runs that are interrupted, that collide, or that do not fit."""
 
 import contextlib
+import functools
 import resource
 import shutil
 import signal
@@ -27,7 +28,9 @@ def checkpoints(output):
 @contextlib.contextmanager
 def training(corpus, output):
     command = [*GRAMVEC, "train", corpus, "-o", output, *FLAGS, "--checkpoint-seconds", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores SIGINT, and so would its children.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         eventually(lambda: checkpoints(output))
         yield process
         process.kill()
