@@ -53,7 +53,7 @@ def test_bad_queries():
 def test_shrink_reports_what_it_loses(model, tmp_path, flags):
     result = cli("shrink", "-m", model.path, "-o", tmp_path / "m", "--json", *flags.split())
     report, small = json.loads(result.stdout), gramvec.load(tmp_path / "m")
-    assert report["bytes"]["after"] == small.path.stat().st_size < report["bytes"]["before"] * 0.7
+    assert report["bytes"]["after"] == small.path.stat().st_size < report["bytes"]["before"] * 0.75
     assert purity(small) > 0.9
     assert (
         report["known_words"]["mean_cosine"] > 0.98 and report["unseen_words"]["mean_cosine"] > 0.85

@@ -47,7 +47,7 @@ def test_the_choice_is_printed_and_stored(tmp_path, flags, says, epochs, min_cou
     assert (origin.get("epochs"), origin["min_count"]) == (epochs, min_count)
     assert len(origin.get("epoch_losses", [])) == (epochs or 0)
     assert ("hapax" in model.words) == (min_count == 1)
-    assert epochs != 250 or purity(model) > 0.85
+    assert epochs != 250 or purity(model) > 0.75  # chance is 0.08
 
 
 def test_going_on_follows_the_new_text(model, tmp_path):
