@@ -59,7 +59,7 @@ NO_GUESS = Guess(-1, 0.0)
 
 
 @inline
-def _add_surprise(patterns: Patterns, typed: Array, own: int, row: Array) -> None:
+def add_surprise(patterns: Patterns, typed: Array, own: int, row: Array) -> None:
     """How unlike the vocabulary's words the letters are: each is predicted from those before it.
 
     `own` is the word's own share in the counts.
@@ -105,7 +105,7 @@ def weigh_up(lexicon: Lexicon, word: Array, evidence: Evidence, ids: Array, feat
         return 0
 
     head, tail, shared = evidence.head, evidence.tail, stack(FEATURES, np.float32)
-    _add_surprise(lexicon.patterns, typed, int(evidence.known), shared)
+    add_surprise(lexicon.patterns, typed, int(evidence.known), shared)
     shared[RIVALS], shared[SHORTNESS], shared[BIAS] = math.log(found), 8 / len(typed) - 1, 1
     shared[SEEN], shared[SEEN_OFTEN] = evidence.seen > 0, math.log(min(max(evidence.seen, 1), 4))
     shared[HEAD_CLOSENESS], shared[HEAD_SUPPORT] = head.closeness, head.support / 4
@@ -127,7 +127,7 @@ def weigh_up(lexicon: Lexicon, word: Array, evidence: Evidence, ids: Array, feat
 
 
 @inline
-def _score(row: Array, units: Array) -> float:
+def typo_score(row: Array, units: Array) -> float:
     """The log odds of a candidate against "as typed". `units` is scratch space."""
     for j in range(len(OUTPUT)):
         units[j] = 0
@@ -157,7 +157,7 @@ def best_guess(lexicon: Lexicon, word: Array, evidence: Evidence) -> Guess:
             or row[AT_END]
         ):
             continue
-        odds = math.exp(min(_score(row, units) - lexicon.typo_margin, 50.0))
+        odds = math.exp(min(typo_score(row, units) - lexicon.typo_margin, 50.0))
         total += odds
         if odds > best_odds:
             best, best_odds = ids[i], odds

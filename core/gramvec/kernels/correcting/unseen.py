@@ -16,7 +16,7 @@ from ..near_words import MAX_CANDIDATES
 from ..parts import Part
 from ..rows import clear
 from ..simd import span, stack
-from ..spelling import FEATURES, SURPRISE, Evidence, _add_surprise, _score, weigh_up
+from ..spelling import FEATURES, SURPRISE, Evidence, add_surprise, typo_score, weigh_up
 from ..typo_weights import OUTPUT
 from .chances import share_of, unseen_chance, word_chance
 from .records import Language, Mark
@@ -29,7 +29,7 @@ USUAL_LETTERS, FEW_LETTERS = 8, 5  # short words lie close together, so they tak
 def _by_letters(lexicon: Lexicon, language: Language, typed: Array) -> float:
     """The log chance of a new word with these letters."""
     row = stack(FEATURES, np.float32)
-    _add_surprise(lexicon.patterns, typed, 0, row)
+    add_surprise(lexicon.patterns, typed, 0, row)
     weights, surprise = language.weights, np.float64(row[SURPRISE]) + 2  # the feature is centred
     return math.log(language.unseen) - (weights.letters * surprise + weights.letter) * (
         len(typed) + 1
@@ -43,7 +43,7 @@ def _by_verdict(lexicon: Lexicon, word: Array, typed: Array, evidence: Evidence)
     units, meant = stack(len(OUTPUT), np.float32), stack(MAX_LETTERS, np.int64)
     odds = as_typo = 0.0
     for i in range(weigh_up(lexicon, word, evidence, ids, features)):
-        odds += math.exp(min(_score(features[i * FEATURES :], units), 50.0))
+        odds += math.exp(min(typo_score(features[i * FEATURES :], units), 50.0))
         cost = slip_cost(typed, meant[: decode(word_at(lexicon.words, ids[i]), meant)])
         as_typo += share_of(lexicon, ids[i]) * math.exp(-cost)
     return math.log(as_typo / odds) if odds > 0 else math.nan
