@@ -11,7 +11,8 @@ def test_the_portable_search_that_the_image_ships():
 
 
 def test_damage_leads_no_kernel_out_of_bounds():
-    test = "tests/store/test_model_file.py::test_damage_never_crashes_a_query"
+    names = ("test_damage_never_crashes_a_query", "test_nor_does_damage_to_the_tables_of_version_2")
+    of_tables = [f"tests/store/test_model_file.py::{name}" for name in names]
     names = ("test_damaged_items_never_crash_a_search", "test_any_text_finds_itself")
     of_items = [f"tests/query/test_item_search.py::{name}" for name in names]
-    passes_under(test, *of_items, NUMBA_BOUNDSCHECK="1")
+    passes_under(*of_tables, *of_items, NUMBA_BOUNDSCHECK="1")

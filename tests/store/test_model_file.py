@@ -1,5 +1,6 @@
 """The model's file: whole, damaged and of earlier versions."""
 
+import contextlib
 import json
 import mmap
 import random
@@ -45,7 +46,8 @@ def test_bad_files_are_named(model, tmp_path):
     refused("info", "-m", tmp_path, says="cannot open")
 
 
-def test_damage_never_crashes_a_query(model, tmp_path):
+def answers_after_damage(model, ask, folder):
+    """How many of 300 damaged copies answer. The others must raise one of our errors."""
     rng, whole, answered = random.Random(0), model.path.read_bytes(), 0
     start = model.file.content.ctypes.data
     regions = [(a.ctypes.data - start, a.nbytes) for a in model.file.arrays.values() if a.size]
@@ -53,22 +55,41 @@ def test_damage_never_crashes_a_query(model, tmp_path):
         damaged = bytearray(whole)
         at, size = rng.choice([(0, regions[0][0])] * 6 + regions)
         for _ in range(rng.choice([1, 10, 1000]) if at else 1):
-            damaged[at + rng.randrange(rng.choice([size, min(size, 16)]))] = rng.choice(
-                b"\0\xff\x7f09"
-            )
-        (path := tmp_path / str(trial)).write_bytes(damaged)
-        try:
-            opened = gramvec.load(path)
-            words = [model.words[0], model.words[1] + "x", model.words[2][1:]]
-            with np.errstate(all="ignore"):
-                opened.lookups(words).as_dicts(words)
-                opened.neighbors_batch(words, prefix=rng.choice(["", "b"]))
-                opened.embed(words)
+            place = at + rng.randrange(rng.choice([size, min(size, 16)]))
+            damaged[place] = rng.choice(b"\0\xff\x7f09")
+        (path := folder / str(trial)).write_bytes(damaged)
+        with contextlib.suppress(gramvec.GramvecError), np.errstate(all="ignore"):
+            ask(gramvec.load(path))
             answered += 1
-        except gramvec.GramvecError:
-            pass
         path.unlink()
-    assert answered > 150
+    return answered
+
+
+def test_damage_never_crashes_a_query(model, tmp_path):
+    words = [model.words[0], model.words[1] + "x", model.words[2][1:]]
+
+    def ask(opened):
+        opened.lookups(words).as_dicts(words)
+        opened.neighbors_batch(words)
+        opened.neighbors_batch(words, prefix="b")
+        opened.embed(words)
+
+    assert answers_after_damage(model, ask, tmp_path) > 150
+
+
+def test_nor_does_damage_to_the_tables_of_version_2(tmp_path):
+    """This model has rare and dropped words, a phrase, pairs and items."""
+    words = ["xq-4711", "kingdoms", "recieve", "mulch", "hard drive", "royal kingg"]
+
+    def ask(opened):
+        opened.lookups(words).as_dicts(words)
+        opened.embed([*words, "a royal hard drive"])
+        opened.correct_batch([*words, "royalking thro ne"])
+        opened.search_batch(words, where={"kind": "disk"})
+        opened.lookup("zorb", examples=["the royal zorb has a crown"])
+
+    stored = gramvec.load(ROOT / "tests" / "format-2" / "int8.gramvec")
+    assert answers_after_damage(stored, ask, tmp_path) > 150
 
 
 def test_format_version_1_still_opens(tmp_path):
