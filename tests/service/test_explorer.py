@@ -202,11 +202,18 @@ def test_behind_a_proxy_it_outlasts_a_hung_and_a_stopped_service(page, tmp_path)
 def execute_example(page, method, path):
     """Open a route on the API's page, press Execute, and return the status that it shows."""
     block = f'.opblock-{method}:has([data-path="{path}"])'
-    for button in (".opblock-summary-control", ".execute"):
-        eventually(lambda button=button: page.texts(f"{block} {button}"), 30)
-        page.run("arguments[0].click()", page.find(f"{block} {button}"))
+    heading, button = f"{block} .opblock-summary-control", f"{block} .execute"
     status = f"{block} .live-responses-table tbody .response-col_status"
-    return eventually(lambda: page.texts(status), 30)[0]
+    eventually(lambda: page.texts(heading), 30)
+    page.run("arguments[0].click()", page.find(heading))
+
+    def press():
+        """The button shows before the examples are filled in, and does nothing until they are."""
+        if not page.texts(status):
+            page.run("document.querySelector(arguments[0])?.click()", button)
+        return page.texts(status)
+
+    return eventually(press, 30)[0]
 
 
 def test_the_api_page_runs_its_examples_with_no_internet(page, shop_server):
