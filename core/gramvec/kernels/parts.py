@@ -24,11 +24,10 @@ class Part(NamedTuple):
     word_id: int  # or -1
     closeness: float  # to be expected of the word and this part, from 0 to 1
     support: float  # the log of how many known words have the same rest
-    rest_known: bool  # whether the rest is a word too
     size: int  # bytes of the word that it covers
 
 
-NO_PART = Part(-1, 0.0, 0.0, False, 0)
+NO_PART = Part(-1, 0.0, 0.0, 0)
 
 
 @inline
@@ -48,7 +47,7 @@ def _by_count(words: Words, part: Part) -> Part:
     if part.word_id < 0:
         return NO_PART
     bonus = COUNT_BONUS * min(math.log(max(1, words.counts[part.word_id]) / USUAL_COUNT), 3.0)
-    return Part(part.word_id, part.closeness + bonus, part.support, part.rest_known, part.size)
+    return Part(part.word_id, part.closeness + bonus, part.support, part.size)
 
 
 @inline
@@ -97,7 +96,7 @@ def find_parts(lexicon: Lexicon, word: Array) -> tuple[Part, Part]:
             if ids[side] < 0 and (side == TAIL or size < MIN_PART):
                 continue
             prior = _prior(patterns, side, rest_known, size, end - size)
-            plain, clipped = Part(ids[side], prior, 0.0, rest_known, size), NO_PART
+            plain, clipped = Part(ids[side], prior, 0.0, size), NO_PART
             rest_key = mix(keys[2 * i + 1 - side], side)
             slot = home(patterns.affix_table, rest_key)
             while end - size <= MAX_AFFIX:
@@ -111,11 +110,11 @@ def find_parts(lexicon: Lexicon, word: Array) -> tuple[Part, Part]:
                 )
                 dropped = int(affix[Affix.DROPPED.value]) & 0xFFFFFF
                 if not dropped:
-                    plain = Part(ids[side], closeness, support, rest_known, size)
+                    plain = Part(ids[side], closeness, support, size)
                 elif closeness - DROPPING_PENALTY > clipped.closeness:
                     stem = _restored(lexicon, span(word, 0, i), keys[2 * i + HEAD], dropped, spelt)
                     if stem >= 0:
-                        clipped = Part(stem, closeness - DROPPING_PENALTY, support, False, size)
+                        clipped = Part(stem, closeness - DROPPING_PENALTY, support, size)
             plain, clipped = _by_count(words, plain), _by_count(words, clipped)
             part = plain if plain.closeness > clipped.closeness else clipped
             if side == HEAD and part.closeness > best_head.closeness:
