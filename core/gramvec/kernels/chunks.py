@@ -9,7 +9,7 @@ from numba import types
 from ..store.matrices import Array
 from .blocks import lowest_bit
 from .jit import inline, intrinsic, subroutine
-from .simd import I8, at, data, prefetch, span, stack
+from .simd import I8, at, data, eight_bytes, prefetch, span, stack
 
 STEP = 64  # bytes that are read at once, so a text must end with this many spaces
 PADDING = b" " * STEP
@@ -30,15 +30,6 @@ class ChunkTable(NamedTuple):
     offsets: Array  # int64[C + 1], into `text`
     size: Array  # int64[1]: the chunks so far
     multiplier: int  # of the hash: odd, and random so that no text can be made to collide
-
-
-@intrinsic
-def _eight_bytes(_: Any, text: Any, place: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        address = builder.gep(data(context, builder, text, arguments[0]), [arguments[1]])
-        return builder.load(builder.bitcast(address, _I64.as_pointer()), align=1)
-
-    return types.int64(text, types.intp), emit
 
 
 @intrinsic
@@ -63,7 +54,7 @@ def _white_space(_: Any, text: Any, place: Any) -> Any:
 def _up_to_eight(text: Array, start: int, end: int) -> int:
     """The bytes from `start` on as a number, with zeros from `end` on."""
     half_shift = 4 * min(max(end - start, 0), 8)  # a shift by all 64 bits is undefined
-    bytes_read: int = _eight_bytes(text, start)
+    bytes_read: int = eight_bytes(text, start)
     return bytes_read & ~(-1 << half_shift << half_shift)
 
 

@@ -80,6 +80,17 @@ def span(_: Any, text: Any, start: Any, end: Any) -> Any:
     return result(text, types.intp, types.intp), emit
 
 
+@intrinsic
+def eight_bytes(_: Any, text: Any, place: Any) -> Any:
+    """Eight bytes as one number, the first lowest. Checks no bounds."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        address = builder.gep(data(context, builder, text, arguments[0]), [arguments[1]])
+        return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
+
+    return types.int64(text, types.intp), emit
+
+
 @inline
 def at(array: Any, index: int) -> int:
     """``array[index]``, without the test for an index that counts from the end."""

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 
 from gramvec.kernels.jit import inline, intrinsic, kernel
-from gramvec.kernels.simd import I8, at, call, data, prefetch, stack
+from gramvec.kernels.simd import I8, at, call, eight_bytes, prefetch, stack
 from gramvec.store.matrices import Array
 
 from .key_table import KeyTable, extended, number_in, put, slot_of
@@ -34,17 +34,6 @@ class Interned(NamedTuple):
 
 
 @intrinsic
-def _load_eight(_: Any, text: Any, place: Any) -> Any:
-    """Eight bytes as one number, the first lowest. Checks no bounds."""
-
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        address = builder.gep(data(context, builder, text, arguments[0]), [arguments[1]])
-        return builder.load(builder.bitcast(address, _I64.as_pointer()), align=1)
-
-    return types.int64(text, types.intp), emit
-
-
-@intrinsic
 def _before_space(_: Any, eight: Any) -> Any:
     """How many of eight bytes come before the first that is ASCII white space."""
 
@@ -63,7 +52,7 @@ def _before_space(_: Any, eight: Any) -> Any:
 def _eight_at(text: Array, place: int) -> int:
     """With spaces for what lies past the end."""
     if place + 8 <= len(text):
-        return _load_eight(text, place)  # type: ignore[no-any-return]
+        return eight_bytes(text, place)  # type: ignore[no-any-return]
     eight = _EIGHT_SPACES
     for i in range(len(text) - 1, place - 1, -1):
         eight = eight << 8 | at(text, i)
