@@ -1,1 +1,1 @@
-"""Benchmarks against the peers. Run each as ``python -m benchmarks NAME``."""
+"""Benchmarks against the peers. `python -m benchmarks` runs them."""

@@ -1,44 +1,64 @@
-"""`python -m benchmarks NAME [SECTION...]` runs a benchmark and publishes its tables.
+"""`python -m benchmarks [MODULE [FUNCTION]]` runs benchmarks and publishes their tables.
 
-The raw results go to docs/results, and the pages are then made from those. With no name, it runs
-all that the pages show, each in a process of its own.
+The manual's pages name the benchmarks that there are. Each runs in a process of its own. Its raw
+results go to docs/results, and the pages are then made from those.
 """
 
 import datetime
+import importlib
 import json
 import os
 import platform
 import re
-import runpy
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 from . import pages, report
-from .data import ROOT
+from .data import WORK
+from .process import git
+
+MEASURED = ["core", "trainer", "service", "benchmarks"]
+LIBRARIES = ["numba", "numpy", "gensim", "fasttext", "model2vec", "bm25s", "symspellpy"]
 
 
-def machine():
+def circumstances():
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return {"cpu": cpu and cpu[1], "cores": os.cpu_count(), "python": platform.python_version()}
+    return {
+        "date": datetime.date.today().isoformat(),
+        "commit": git("rev-parse", "--short", "HEAD"),
+        "cpu": cpu and cpu[1],
+        "cores": os.cpu_count(),
+        "python": platform.python_version(),
+        "libraries": {name: metadata.version(name) for name in LIBRARIES},
+    }
 
 
-def run(command):
+def run(module, function):
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # they would slow NumPy and the peers
         os.environ.pop(name, None)
-    commit = subprocess.check_output(["git", "rev-parse", "--short", "HEAD"], cwd=ROOT, text=True)
-    sys.argv = command
-    runpy.run_module(f"benchmarks.{command[0]}", run_name="__main__", alter_sys=True)
-    about = {"date": datetime.date.today().isoformat(), "commit": commit.strip(), **machine()}
+    WORK.mkdir(parents=True, exist_ok=True)
+    about, changed = circumstances(), git("status", "--porcelain", *MEASURED)
+    getattr(importlib.import_module(f"benchmarks.{module}"), function)()
+    if changed:
+        print(f"Not published, because this is not committed:\n{changed}")
+        return
     results = json.dumps(about | {"tables": report.TABLES}, ensure_ascii=False, default=float)
-    pages.results_path(" ".join(command)).write_text(results + "\n", encoding="utf-8")
+    pages.results_path(module, function).write_text(results + "\n", encoding="utf-8")
     for page in pages.PAGES:
         page.write_text(pages.filled(page), encoding="utf-8")
 
 
-if __name__ == "__main__":
-    if sys.argv[1:]:
-        run(sys.argv[1:])
-    else:
-        for command in pages.commands():
-            subprocess.run([sys.executable, "-m", "benchmarks", *command.split()], check=True)
+def main(asked):
+    chosen = [names for names in pages.benchmarks() if names[: len(asked)] == asked]
+    if not chosen:
+        sys.exit("\n  ".join(["The benchmarks are:", *map(" ".join, pages.benchmarks())]))
+    if chosen == [asked]:
+        run(*asked)
+        return
+    for names in chosen:
+        subprocess.run([sys.executable, "-m", "benchmarks", *names], check=True)
+
+
+main(tuple(sys.argv[1:]))

@@ -14,7 +14,7 @@ import gramvec
 from gramvec.writing.pair_counts import DraftPairs
 from gramvec_trainer import train
 
-from .data import DATA
+from .data import DATA, sentence_pairs
 from .models import model
 from .report import table
 from .typos import codespell_typos, dictionary, mistyped
@@ -133,10 +133,9 @@ def shop():
     table(["Confidence, shop", "Changes", "Right, %"], calibration(changes))
 
 
-def sentences(language, part="test"):
+def sentences(language):
     """Pairs of a sentence with one typo, and the sentence. The English typos are real ones."""
-    lines = (DATA / "texts" / f"{language}-stsb-{part}.tsv").read_text("utf-8").splitlines()
-    texts, rng = sorted({line.split("\t")[0] for line in lines}), random.Random(0)
+    texts, rng = sorted({pair[0] for pair in sentence_pairs(language, "test")}), random.Random(0)
     typos = collections.defaultdict(list)
     long_words = sorted({w for text in texts for w in text.split() if w.isalpha() and len(w) > 4})
     for wrong, right in (
@@ -167,8 +166,3 @@ def ordinary_text():
     table([*header, "Dictionary words changed, %"], rows)
     changes = list(judged(starter, sentences("en")))
     table(["Confidence, the starter", "Changes", "Right, %"], calibration(changes))
-
-
-if __name__ == "__main__":
-    shop()
-    ordinary_text()

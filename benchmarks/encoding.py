@@ -1,15 +1,10 @@
-"""Encoding, from files to word ids: one thread against more, and memory with many distinct tokens.
-
-Name tables (threads, memory) to run only those.
-"""
+"""Encoding, from files to word ids: one thread against more."""
 
 import gzip
 import lzma
 import statistics
-import sys
 import threading
 import time
-from pathlib import Path
 
 from gramvec.cpus import cpu_count
 from gramvec.files.progress import Reporter
@@ -18,19 +13,16 @@ from gramvec_trainer.corpus import Corpus
 from gramvec_trainer.text.numbering import number_words
 
 from .data import DATA, WORK
-from .process import measure
 from .report import table
 
 RUNS = 5
 PARTS = 48
 MAX_RARE = 1_000_000
-DISTINCT = 30_000_000
 
 
 def as_written(name):
     path = WORK / f"{name}-as-written.txt"
     if not path.exists():
-        WORK.mkdir(parents=True, exist_ok=True)
         path.write_bytes(lzma.decompress((DATA / "corpora" / f"{name}.txt.xz").read_bytes()))
     return path
 
@@ -44,15 +36,6 @@ def in_parts(source):
                 text = file.read(-(-source.stat().st_size // PARTS)) + file.readline()
                 (folder / f"{part:02}.txt.gz").write_bytes(gzip.compress(text, 1))
     return folder
-
-
-def distinct_tokens():
-    path = WORK / "distinct.txt"
-    if not path.exists():
-        line = " ".join(f"{{0}}x{i}" for i in range(100)) + " the end\n"
-        with path.open("w") as file:
-            file.writelines(line.format(number) for number in range(DISTINCT // 100))
-    return path
 
 
 def encode(path, threads, phrases=False):
@@ -94,7 +77,7 @@ def seconds_with_the_gil(path):
     return waited
 
 
-def threads_table():
+def threads():
     english, rows = as_written("en-17m"), []
     counts = [n for n in (1, 2, 4, 8, 16, 32, 64) if n <= cpu_count()]
     corpora = {
@@ -104,31 +87,11 @@ def threads_table():
     }
     for name, path in corpora.items():
         encode(path, 1)
-        runs = [[timed(path, threads) for threads in counts] for _ in range(RUNS)]
+        runs = [[timed(path, count) for count in counts] for _ in range(RUNS)]
         assert len({digest for run in runs for _, digest in run}) == 1
         seconds = [statistics.median(run[i][0][0] for run in runs) for i in range(len(counts))]
         in_caller = statistics.median(run[-1][0][2] for run in runs)
         shares = [100 * part / seconds[0] for part in (in_caller, seconds_with_the_gil(path))]
         rows.append([name, *seconds, seconds[0] / seconds[-1], *shares])
-    header = [f"Seconds on {threads}" for threads in counts]
+    header = [f"Seconds on {count}" for count in counts]
     table(["", *header, "Times as fast", "% in the calling thread", "% with the GIL"], rows)
-
-
-def memory_table():
-    rows = []
-    for name, path in (("English", as_written("en-17m")), ("30M distinct", distinct_tokens())):
-        found = measure([sys.executable, "-m", "benchmarks.encoding", "encode", path])
-        rows.append([name, found["seconds"], found["peak_mb"]])
-    table(["Whole process", "Seconds", "Peak MB"], rows)
-
-
-def main(*names):
-    if names[:1] == ("encode",):
-        encode(Path(names[1]), cpu_count())
-        return
-    for name in names or ("threads", "memory"):
-        {"threads": threads_table, "memory": memory_table}[name]()
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

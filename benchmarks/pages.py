@@ -1,6 +1,6 @@
 """Filling the manual's pages from the raw results.
 
-A page shows a benchmark's tables between `<!-- benchmark: NAME SECTION -->` and `<!-- end -->`.
+A page shows a benchmark's tables between `<!-- benchmark: MODULE FUNCTION -->` and `<!-- end -->`.
 """
 
 import json
@@ -10,22 +10,23 @@ from .data import ROOT
 from .report import markdown
 
 PAGES = sorted((ROOT / "docs").glob("*.md"))
-_SHOWN = re.compile(r"<!-- benchmark: (.+?) -->\n.*?<!-- end -->", re.S)
+_SHOWN = re.compile(r"<!-- benchmark: (\w+) (\w+) -->\n.*?<!-- end -->", re.S)
 
 
-def results_path(command):
-    return ROOT / "docs" / "results" / f"{re.sub('[ -]+', '-', command)}.json"
+def results_path(module, function):
+    return ROOT / "docs" / "results" / f"{module}-{function}.json"
 
 
-def commands():
-    return [command for page in PAGES for command in _SHOWN.findall(page.read_text("utf-8"))]
+def benchmarks():
+    """The module and the function of each."""
+    return [names for page in PAGES for names in _SHOWN.findall(page.read_text("utf-8"))]
 
 
 def filled(page):
     def tables(shown):
-        if not (path := results_path(shown[1])).exists():
+        if not (path := results_path(*shown.groups())).exists():
             return shown[0]
         found = (markdown(**table) for table in json.loads(path.read_text("utf-8"))["tables"])
-        return "\n".join([f"<!-- benchmark: {shown[1]} -->", *found, "<!-- end -->"])
+        return "\n".join([shown[0].partition("\n")[0], *found, "<!-- end -->"])
 
     return _SHOWN.sub(tables, page.read_text("utf-8"))

@@ -1,8 +1,10 @@
-"""The peers' trainers, each as a command for a fresh process."""
+"""The peers' trainers, each as a command for a fresh process, and their models."""
 
+import logging
 import subprocess
 import sys
 import tarfile
+from pathlib import Path
 
 from .data import WORK, corpus
 from .process import measure
@@ -77,3 +79,12 @@ def trained(who):
 
         load_facebook_vectors(binary).save(str(copy))
     return copy if who == "gensim" else binary
+
+
+def wordllama():
+    """Its wheel holds its weights and its tokeniser, but it looks for them in a cache folder."""
+    import wordllama
+
+    logging.disable(logging.INFO)  # it turns on every library's log
+    folder = Path(wordllama.__file__).parent
+    return wordllama.WordLlama.load(cache_dir=folder, disable_download=True)

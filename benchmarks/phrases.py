@@ -8,24 +8,21 @@ connector words. Its joined text is trained by gramvec, so that only the phrases
 import collections
 import functools
 import itertools
-import lzma
 import re
 import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
 
 from gramvec.query.tokenizing import tokenize_bytes
 from gramvec.text.tokens import PAUSE, tokenize
-from gramvec.tools.evaluate import evaluate
 from gramvec_trainer import train
 
-from .data import DATA
+from .data import lines_of
 from .encoding import as_written, encode
 from .report import table
-from .training import pair_files
+from .scores import similarity
 
 OFTEN = 20  # uses of a title or an abbreviated name, for it to count
 GENSIM = {
@@ -45,8 +42,8 @@ def clauses(path):
 
 
 def titles():
-    with lzma.open(DATA / "corpora" / "en.articles.tsv.xz", "rt", encoding="utf-8") as file:
-        names = {tokenize(line.split("\t")[2].strip(), "words", pauses=True) for line in file}
+    lines = lines_of("en.articles.tsv.xz")
+    names = {tokenize(line.split("\t")[2].strip(), "words", pauses=True) for line in lines}
     return {name for name in names if " " in name and PAUSE not in name.split()}
 
 
@@ -112,12 +109,13 @@ def vectors_table(path, joined, names):
             model, seconds = cpu_seconds(functools.partial(call, **options))
             if not rows:
                 names = {name: short for name, short in names.items() if short in model}
-            scores = [evaluate(model, file, "ngrams")["score"] for file in pair_files("en")]
-            rows.append([label, seconds, np.mean(scores), abbreviation_score(model, names, joint)])
+            rows.append(
+                [label, seconds, similarity(model), abbreviation_score(model, names, joint)]
+            )
     table(["", "CPU seconds", "Similarity", f"% of {len(names)} abbreviations in first 10"], rows)
 
 
-def main():
+def beside_gensim():
     path = as_written("en-17m")
     text, defined = list(clauses(path)), abbreviations(path)
     used = often_used(titles() | set(defined), text)
@@ -136,7 +134,3 @@ def main():
         rows.append(row(label, seconds, (word for word, count in counts.items() if count >= 5)))
     table(["", "CPU seconds", "Phrases", f"% of {len(wanted)} titles found"], rows)
     vectors_table(path, joined, {name: defined[name] for name in used & set(defined)})
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""Time and peak memory of a whole process."""
+"""Running whole processes, and taking their time and peak memory."""
 
 import os
 import subprocess
@@ -9,6 +9,10 @@ from .data import ROOT, WORK
 
 GRAMVEC = [sys.executable, "-m", "gramvec"]
 RELEASE = "73c0a169cba2026e7b9edf1f9a3ae71660f1533b"  # 0.1.0
+
+
+def git(*arguments):
+    return subprocess.check_output(["git", *arguments], cwd=ROOT, text=True).strip()
 
 
 def released():
@@ -23,7 +27,7 @@ def released():
 
 def measure(command, **environment):
     """Run `command` under GNU time, whose peak memory leaves out this process's own."""
-    env = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")} | environment
+    env = os.environ | environment
     with tempfile.NamedTemporaryFile("r") as report:
         timed = ["time", "-f", "%e %U %S %M", "-o", report.name, *map(str, command)]
         done = subprocess.run(timed, env=env, capture_output=True, text=True, check=False)

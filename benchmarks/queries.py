@@ -1,97 +1,120 @@
-"""Queries from Python on one thread, beside the fastest peers. Add `large` for the index."""
+"""Queries from Python on one thread, beside the fastest peers."""
 
-import sys
+import functools
 
 import faiss
 import fasttext
 import hnswlib
 import numpy as np
 import threadpoolctl
+from gensim.models import KeyedVectors
 from usearch.index import Index
 
+from gramvec.query.threads import LIMITS
 from gramvec.store.matrices import unit
 
 from . import peers
-from .data import WORK
 from .models import mixed_words, model
-from .report import best_time, table
+from .report import microseconds_each, table
+
+EFFORTS = [int(16 * 1.3**step) for step in range(17)]
 
 
-def each(call, items, repeats=3):
-    """Microseconds for each item."""
-    call(items[0])
-    return 1e6 * best_time(lambda: [call(item) for item in items], repeats) / len(items)
-
-
+@threadpoolctl.threadpool_limits.wrap(limits=1)
 def small():
-    ours, path = model("small"), str(peers.trained("fasttext"))
-    peer, words = fasttext.load_model(path), mixed_words(ours, 20_000)
-    unseen, flat = words[1::2], faiss.IndexFlatIP(ours.dim)
+    ours, native = model("small"), fasttext.load_model(str(peers.trained("fasttext")))
+    keyed, flat = KeyedVectors.load(str(peers.trained("gensim"))), faiss.IndexFlatIP(ours.dim)
     flat.add(unit(ours.vectors(ours.words)))
-    queries = ours.vectors(words[:1000], oov="ngrams", normalize=True)[:, None]
-    loop = each(peer.get_word_vector, unseen)
-    rows = [
-        ["One unseen word's vector, by default", "fastText", loop, each(ours.vector, unseen)],
-        [
-            "The same with `oov=ngrams`",
-            "fastText",
-            loop,
-            each(lambda w: ours.vector(w, oov="ngrams"), unseen),
-        ],
-        [
-            "`vectors` of 10,000 unseen words, by default, for each",
-            "a loop over fastText",
-            loop,
-            each(ours.vectors, [unseen], 9) / len(unseen),
-        ],
-        [
-            "Exact top 10 of a word",
-            "faiss flat, given the vector",
-            each(lambda q: flat.search(q, 10), queries),
-            each(ours.neighbors, words[:1000]),
-        ],
-    ]
-    table(
-        ["µs", "Peer", "Peer's", "gramvec", "Times as fast"],
-        [[*row, row[2] / row[3]] for row in rows],
+    words, rows = mixed_words(ours, 20_000), []
+    known, unseen, few = words[::2], words[1::2], words[:300]
+    threes = [words[i : i + 3] for i in range(0, 600, 3)]
+    vectors = dict(zip(words, ours.vectors(words, normalize=True)[:, None], strict=True))
+
+    def compare(name, peer, items, theirs, own):
+        times = [microseconds_each(call, items) for call in (theirs, own)]
+        rows.append([name, peer, *times, times[0] / times[1]])
+
+    def by_faiss(asked):
+        return flat.search(np.vstack([vectors[word] for word in asked]), 10)
+
+    one_word = native.get_word_vector
+    compare("A known word's vector", "fastText", known, one_word, ours.vector)
+    compare("An unseen word's, by default", "fastText", unseen, one_word, ours.vector)
+    compare(
+        "The same with `oov=ngrams`",
+        "fastText",
+        unseen,
+        one_word,
+        lambda word: ours.vector(word, oov="ngrams"),
     )
-
-
-def stored(name, build, save, load):
-    path = WORK / f"large.{name}"
-    if not path.exists():
-        save(build(), str(path))
-    return load(str(path))
+    compare(
+        "`vectors` of 10,000 unseen words",
+        "a loop over fastText",
+        [unseen] * 3,
+        lambda asked: list(map(one_word, asked)),
+        ours.vectors,
+    )
+    compare(
+        "`similarity`",
+        "gensim",
+        threes,
+        lambda three: keyed.similarity(*three[:2]),
+        lambda three: ours.similarity(*three[:2]),
+    )
+    compare(
+        "Exact top 10 of a word",
+        "faiss flat, given the vector",
+        words[:1000],
+        lambda word: flat.search(vectors[word], 10),
+        ours.neighbors,
+    )
+    compare(
+        "Top 1,000",
+        "the same",
+        words[:100],
+        lambda word: flat.search(vectors[word], 1000),
+        lambda word: ours.neighbors(word, 1000),
+    )
+    compare(
+        "Top 10, with two filters",
+        "the same, unfiltered",
+        few,
+        lambda word: flat.search(vectors[word], 10),
+        lambda word: ours.neighbors(word, min_count=50, exclude_variants=True),
+    )
+    LIMITS.threads = 1
+    compare("Top 10 of 1,000 words", "the same", [words[:1000]], by_faiss, ours.neighbors_batch)
+    compare(
+        "`among` 300 words",
+        "gensim",
+        words[:20],
+        lambda word: keyed.cosine_similarities(keyed[word], keyed[few]),
+        lambda word: ours.neighbors(word, among=few),
+    )
+    compare(
+        "An analogy",
+        "gensim",
+        threes,
+        lambda three: keyed.most_similar(three[:2], three[2:]),
+        lambda three: ours.neighbors(positive=three[:2], negative=three[2:]),
+    )
+    table(["µs", "Peer", "Peer's", "gramvec", "Times as fast"], rows)
 
 
 def indexes(vectors):
     """Each peer's name, its search with an effort, and the efforts to try."""
     dim = vectors.shape[1]
 
-    def build_faiss():
-        index = faiss.index_factory(
-            dim, f"IVF1024,PQ{dim // 2}x4fsr,RFlat", faiss.METRIC_INNER_PRODUCT
-        )
-        index.train(vectors[:: len(vectors) // 80_000])
-        index.add(vectors)
-        return index
-
-    def build_hnswlib():
-        (index := hnswlib.Index("ip", dim)).init_index(len(vectors), M=16, ef_construction=200)
-        index.add_items(vectors)
-        return index
-
-    def load_hnswlib(path):
-        (index := hnswlib.Index("ip", dim)).load_index(path)
-        return index
-
-    def build_usearch():
-        (index := Index(ndim=dim, metric="ip", dtype="f16")).add(None, vectors)
-        return index
-
-    inverted = stored("faiss", build_faiss, faiss.write_index, faiss.read_index)
-    graph = stored("hnswlib", build_hnswlib, hnswlib.Index.save_index, load_hnswlib)
-    other = stored("usearch", build_usearch, Index.save, Index.restore)
+    inverted = faiss.index_factory(
+        dim, f"IVF1024,PQ{dim // 2}x4fsr,RFlat", faiss.METRIC_INNER_PRODUCT
+    )
+    inverted.train(vectors[:: len(vectors) // 80_000])
+    inverted.add(vectors)
+    graph = hnswlib.Index("ip", dim)
+    graph.init_index(len(vectors), M=16, ef_construction=200)
+    graph.add_items(vectors)
+    other = Index(ndim=dim, metric="ip", dtype="f16")
+    other.add(None, vectors)
 
     def by_faiss(query, effort):
         faiss.extract_index_ivf(inverted).nprobe, inverted.k_factor = effort, 30
@@ -124,36 +147,19 @@ def large():
             [len(true & set(search(q))) / 10 for q, true in zip(queries, truth, strict=True)]
         )
 
+    def row(name, search):
+        rows.append([name, f"{recall(search):.3f}", microseconds_each(search, queries, 2)])
+
+    def by_gramvec(query, exact):
+        return [ids[found.word] for found in ours.neighbors(vector=query, exact=exact)]
+
     rows = []
     with threadpoolctl.threadpool_limits(1):
         for name, search in searches.items():
-            for effort in (int(16 * 1.3**step) for step in range(19)):
-                if (reached := recall(lambda q, e=effort, s=search: s(q, e).tolist())) >= 0.99:
+            for effort in EFFORTS:
+                if recall(with_effort := functools.partial(search, effort=effort)) >= 0.99:
                     break
-            rows.append(
-                [
-                    f"{name} (effort {effort})",
-                    f"{reached:.3f}",
-                    each(lambda q, e=effort, s=search: s(q, e), queries, 2),
-                ]
-            )
-        for name, exact in (("**gramvec**", False), ("gramvec, `exact=true`", True)):
-            reached = recall(
-                lambda q, e=exact: [ids[n.word] for n in ours.neighbors(vector=q, exact=e)]
-            )
-            rows.append(
-                [
-                    name,
-                    f"{reached:.3f}",
-                    each(lambda q, e=exact: ours.neighbors(vector=q, exact=e), queries, 2),
-                ]
-            )
+            row(f"{name} (effort {effort})", with_effort)
+        row("**gramvec**", functools.partial(by_gramvec, exact=False))
+        row("gramvec, `exact=true`", functools.partial(by_gramvec, exact=True))
     table([f"{len(ours):,} × {ours.dim}", "Recall@10", "µs"], rows)
-
-
-if __name__ == "__main__":
-    if "large" in sys.argv:
-        large()
-    else:
-        with threadpoolctl.threadpool_limits(1):
-            small()

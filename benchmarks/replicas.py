@@ -1,11 +1,9 @@
 """Descent on four whole replicas, as on four machines, simulated in one process.
 
-Every rule for merging them is tried on a small text, and the best one on 60M tokens. Each run's
-result is kept in the work folder: delete its .json to measure it again.
+Every rule for merging them is tried on a small text, and the best one on 60M tokens.
 """
 
 import functools
-import json
 import math
 import tempfile
 import time
@@ -18,7 +16,6 @@ import gramvec
 from gramvec.files.progress import Reporter
 from gramvec.files.read_options import ReadOptions
 from gramvec.store.matrices import slices
-from gramvec.tools.evaluate import evaluate
 from gramvec.writing.draft import Draft
 from gramvec.writing.writer import write_model
 from gramvec_trainer import subwords
@@ -38,7 +35,7 @@ from gramvec_trainer.text.numbering import number_words
 
 from .data import DATA, ENGLISH, WORK, corpus
 from .report import table
-from .training import pair_files
+from .scores import similarity
 
 REPLICAS = 4
 TURNS = 8  # in a round; the hot context rows may be merged after each
@@ -113,8 +110,7 @@ class Lesson:
         whiten(draft)
         with tempfile.TemporaryDirectory() as folder:
             write_model(Path(folder, "model"), draft)
-            model = gramvec.load(Path(folder, "model"))
-            return np.mean([evaluate(model, path, "ngrams")["score"] for path in pair_files("en")])
+            return similarity(gramvec.load(Path(folder, "model")))
 
 
 class Merging:
@@ -221,17 +217,13 @@ def lesson_of(size):
     return Lesson([DATA / "corpora" / name for name in ENGLISH], epochs=5)
 
 
+@functools.cache
 def result(size, rule):
-    name = size.replace(",", "").replace(" ", "-")
-    path = WORK / f"replicas.{name}.{'.'.join(map(str, rule))}.json"
-    if not path.exists():
-        lesson = lesson_of(size)
-        with np.errstate(all="ignore"):
-            shared, round_bytes, seconds = descend(lesson, rule)
-        found = {"similarity": lesson.similarity(shared), "bytes": round_bytes, "seconds": seconds}
-        found["tokens"] = lesson.text.tokens_read * lesson.options.epochs
-        path.write_text(json.dumps(found, default=float))
-    return json.loads(path.read_text())
+    lesson = lesson_of(size)
+    with np.errstate(all="ignore"):
+        shared, round_bytes, seconds = descend(lesson, rule)
+    found = {"similarity": lesson.similarity(shared), "bytes": round_bytes, "seconds": seconds}
+    return found | {"tokens": lesson.text.tokens_read * lesson.options.epochs}
 
 
 def row(size, name, rule):
@@ -248,10 +240,10 @@ def row(size, name, rule):
     return [size, name, found["similarity"], gap, found["bytes"] / 1e6, break_even / 1e6]
 
 
-if __name__ == "__main__":
-    rules = {"One machine": ONE_MACHINE} | RULES
-    found = [row(SMALL, name, rule) for name, rule in rules.items()]
+def rules():
+    every = {"One machine": ONE_MACHINE} | RULES
+    found = [row(SMALL, name, rule) for name, rule in every.items()]
     best = max(RULES, key=lambda name: result(SMALL, RULES[name])["similarity"] or 0)
-    found += [row(LARGE, name, rules[name]) for name in ("One machine", best)]
+    found += [row(LARGE, name, every[name]) for name in ("One machine", best)]
     header = ["Text", "Rule", "Similarity", "Gap", "MB a round", "Break-even, M tokens"]
     table(header, found)

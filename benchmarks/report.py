@@ -1,5 +1,6 @@
 """Timing a call, and printing results as Markdown."""
 
+import collections
 import time
 
 TABLES = []  # all that this process has printed
@@ -15,16 +16,22 @@ def best_time(call, repeats=5):
     return min(times)
 
 
+def microseconds_each(call, items, repeats=3):
+    """For a call on each item in turn."""
+    call(items[0])
+    return 1e6 * best_time(lambda: collections.deque(map(call, items), 0), repeats) / len(items)
+
+
 def _cell(value):
+    if value is None:
+        return ""
+    if isinstance(value, int):
+        return f"{value:,}"
     if not isinstance(value, float):
-        return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
-    return (
-        f"{value:,.0f}"
-        if abs(value) >= 100
-        else f"{value:.1f}"
-        if abs(value) >= 3
-        else f"{value:.3g}"
-    )
+        return str(value)
+    if abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{value:.1f}" if abs(value) >= 3 else f"{value:.3g}"
 
 
 def markdown(header, rows):

@@ -44,7 +44,7 @@ def write_bin(path, size=2_000_000, dim=300):
                 file.write((rng.random((10_000, dim), np.float32) - 0.5).data)
 
 
-def main():
+def large_inputs():
     rows = []
     with tempfile.TemporaryDirectory(dir=WORK) as folder:
         source, output, text = Path(folder, "source"), Path(folder, "model"), corpus("en-17m")
@@ -63,7 +63,3 @@ def main():
         )
         rows.append(["Opening that model", best_time(lambda: gramvec.load(output)), None])
     table(["", "Seconds", "Private MB"], rows)
-
-
-if __name__ == "__main__":
-    main()

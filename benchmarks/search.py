@@ -1,29 +1,18 @@
-"""Searching items, beside character TF-IDF, bm25s and WordLlama.
+"""Searching items, beside character TF-IDF, bm25s and WordLlama."""
 
-python -m benchmarks.search [quality] [small] [million] [--model FILE]
-
-For speed, bm25s has its Numba back end, one thread, its English stop words and no stemmer.
-"""
-
-import argparse
-import json
-import logging
-import lzma
 import random
 import re
 import subprocess
-import sys
 import time
-import urllib.parse
-from pathlib import Path
 
 import numpy as np
 
 import gramvec
 from gramvec.store.matrices import unit
 
-from . import servers
-from .data import DATA, ENGLISH, WORK
+from . import peers, servers
+from .data import ENGLISH, SENTENCE_END, WORK, lines_of, records
+from .process import GRAMVEC
 from .report import best_time, table
 from .typos import mistyped
 
@@ -35,8 +24,8 @@ def top(scores):
     return np.argsort(-scores, axis=1, kind="stable")[:, :K].tolist()
 
 
-def with_gramvec(items, model):
-    indexed = gramvec.index(enumerate(items), WORK / "search.gramvec", model=model)
+def with_gramvec(items):
+    indexed = gramvec.index(enumerate(items), WORK / "search.gramvec")
     return lambda queries: [[hit.id for hit in hits] for hits in indexed.search_batch(queries, K)]
 
 
@@ -66,18 +55,9 @@ def with_bm25s(items, stemmed=True, backend="numpy"):
 
 
 def with_wordllama(items):
-    import wordllama
-
-    logging.disable(logging.INFO)  # it turns on every library's log
-    folder = Path(wordllama.__file__).parent  # its wheel holds the weights
-    model = wordllama.WordLlama.load(cache_dir=folder, disable_download=True)
+    model = peers.wordllama()
     vectors = unit(model.embed(items))
     return lambda queries: top(model.embed(queries) @ vectors.T)
-
-
-def records(name):
-    with (DATA / "search" / f"{name}.jsonl").open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def with_typos(queries):
@@ -105,9 +85,9 @@ def score(name, found, relevant):
     )
 
 
-def quality(model):
+def quality():
     methods = {
-        "gramvec": lambda items: with_gramvec(items, model),
+        "gramvec": with_gramvec,
         "TF-IDF of character 3- to 5-grams": with_tf_idf,
         "bm25s, stemmed": with_bm25s,
         "WordLlama 256": with_wordllama,
@@ -130,12 +110,11 @@ def sentences(count):
     """Wikipedia's, each once, shuffled."""
     found = {}
     for part in ENGLISH:
-        with lzma.open(DATA / "corpora" / part, "rt", encoding="utf-8") as lines:
-            for line in lines:
-                cut = re.split(r"(?<=[.!?]) +", line.strip())
-                found |= dict.fromkeys(each for each in cut if 20 < len(each) < 400)
-                if len(found) >= max(count, 200_000):
-                    return random.Random(0).sample(list(found), count)
+        for line in lines_of(part):
+            cut = SENTENCE_END.split(line.strip())
+            found |= dict.fromkeys(each for each in cut if 20 < len(each) < 400)
+            if len(found) >= max(count, 200_000):
+                return random.Random(0).sample(list(found), count)
     raise SystemExit("too little text")
 
 
@@ -157,11 +136,11 @@ def recall(indexed, queries):
     return 100 * reached / sum(map(len, exact))
 
 
-def speed(model, size, count):
+def speed(size, count):
     texts = sentences(size + count)
-    gramvec.index(texts[:9], WORK / "search.gramvec", model=model)  # compiles
+    gramvec.index(texts[:9], WORK / "search.gramvec")  # compiles
     items, started = texts[:size], time.perf_counter()
-    indexed = gramvec.index(items, WORK / f"search-{size}.gramvec", model=model)
+    indexed = gramvec.index(items, WORK / f"search-{size}.gramvec")
     ours, started = time.perf_counter() - started, time.perf_counter()
     peer = with_bm25s(items, stemmed=False, backend="numba")
     theirs, opening = time.perf_counter() - started, best_time(lambda: gramvec.load(indexed.path))
@@ -188,7 +167,7 @@ def speed(model, size, count):
 
 
 def through_shell_and_http(indexed, queries):
-    command = [sys.executable, "-m", "gramvec", "search", "-m", indexed.path]
+    command = [*GRAMVEC, "search", "-m", indexed.path]
 
     def shell(*arguments, lines=()):
         run = {"input": "\n".join(lines).encode(), "capture_output": True, "check": True}
@@ -196,26 +175,18 @@ def through_shell_and_http(indexed, queries):
 
     one, many = shell("--", queries[0]), queries * 10
     each = (shell("--queries", "-", lines=many) - one) / len(many)
-    requests = [f"GET /search?text={urllib.parse.quote(query)} " for query in queries]
+    requests = [servers.get("/search", text=query) for query in queries]
     with servers.serving(indexed.path) as server:
-        rate = servers.load(server, requests, seconds=2).rate
+        rate = servers.rate(server, requests) or "failed"
     table(
         ["A command, s", "Each further query of a file, µs", "HTTP requests a second, one core"],
         [[one, each * 1e6, rate]],
     )
 
 
-SECTIONS = {
-    "quality": quality,
-    "small": lambda model: speed(model, 10_000, 2000),
-    "million": lambda model: speed(model, 1_000_000, 300),
-}
+def small():
+    speed(10_000, 2000)
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help=f"Of {', '.join(SECTIONS)}. Default: all.")
-    parser.add_argument("--model", help="Default: the starter model.")
-    arguments = parser.parse_args()
-    WORK.mkdir(parents=True, exist_ok=True)
-    for section in arguments.sections or SECTIONS:
-        SECTIONS[section](arguments.model)
+
+def million():
+    speed(1_000_000, 300)

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import urllib.parse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -106,6 +107,10 @@ def serving(model, *flags, cores="0", baseline=False):
             process.wait()
 
 
+def get(path, **parameters):
+    return f"GET {path}?{urllib.parse.urlencode(parameters)}"
+
+
 def post(path, **body):
     return f"POST {path} {json.dumps(body)}"
 
@@ -119,3 +124,9 @@ def load(server, requests, seconds=4, connections=16):
         output = subprocess.check_output(["taskset", "-c", "1", "wrk", *flags.split()], text=True)
     rate, p99_ms, failures = re.search(r"RESULT (.*)", output)[1].split()
     return Load(float(rate), float(p99_ms), int(failures))
+
+
+def rate(server, requests, seconds=3):
+    """Requests a second, or None if any failed."""
+    result = load(server, requests, seconds, connections=16 if len(requests) > 99 else 2)
+    return None if result.failures or not result.rate else result.rate

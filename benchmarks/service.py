@@ -1,20 +1,15 @@
-"""The service beside the baseline: one worker on one core, wrk on the other.
+"""The service beside the baseline: one worker on one core, wrk on the other."""
 
-python -m benchmarks.service [rates] [jobs] [stalls] [memory]
-"""
-
-import argparse
 import itertools
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import quote
 
 import gramvec
 
-from .data import WORK, corpus
-from .models import mixed_words, model
+from .data import corpus
+from .models import made, mixed_words, model
 from .report import table
 from .search import query_sets, sentences, with_typos
-from .servers import load, post, serving
+from .servers import get, load, post, rate, serving
 from .typos import codespell_typos
 
 BATCH = 1000  # words
@@ -24,8 +19,8 @@ def batches(items, size):
     return [items[i : i + size] for i in range(0, len(items) - size + 1, size)]
 
 
-def get(path, name, values):
-    return [f"GET {path}?{name}={quote(value)}" for value in values]
+def each(path, name, values, **more):
+    return [get(path, **{name: value}, **more) for value in values]
 
 
 def answerable(opened, words):
@@ -43,10 +38,8 @@ def workloads(words, typos, texts):
     return {
         "`POST /vector`": [post("/vector", word=word) for word in words],
         "`POST /vector`, misspellings": [post("/vector", word=word) for word in typos],
-        "`GET /neighbors`": get("/neighbors", "word", words),
-        "`GET /neighbors`, filtered": [
-            f"{line}&letters_only=true" for line in get("/neighbors", "word", words)
-        ],
+        "`GET /neighbors`": each("/neighbors", "word", words),
+        "`GET /neighbors`, filtered": each("/neighbors", "word", words, letters_only="true"),
         "`POST /neighbors`, analogies": [
             post("/neighbors", positive=three[:2], negative=three[2:])
             for three in batches(words[:3000], 3)
@@ -69,9 +62,9 @@ def job_workloads(items):
     mistyped = with_typos(queries)
     taught = [[f"the wampimuk of {text}" for text in four] for four in batches(items[:1000], 4)]
     return {
-        "`GET /search`": get("/search", "text", queries),
+        "`GET /search`": each("/search", "text", queries),
         "`POST /search`, 100 queries": [post("/search", texts=b) for b in batches(queries, 100)],
-        "`GET /correct`, with a typo": get("/correct", "text", mistyped),
+        "`GET /correct`, with a typo": each("/correct", "text", mistyped),
         "`POST /correct`, 100 queries": [post("/correct", texts=b) for b in batches(mistyped, 100)],
         "`POST /vector`, 4 examples": [
             post("/vector", word="wampimuk", examples=examples) for examples in taught
@@ -94,16 +87,11 @@ def largest(words, texts):
     }
 
 
-def rate(server, requests, seconds=3):
-    """Requests a second, or None if any failed."""
-    result = load(server, requests, seconds, connections=16 if len(requests) > 99 else 2)
-    return None if result.failures or not result.rate else result.rate
-
-
 def with_items(size):
     """The default model with so many of Wikipedia's sentences, and those."""
     items = sentences(size)
-    return gramvec.index(items, WORK / f"served-{size}.gramvec", model=model("default")), items
+    base = model("default")
+    return made(f"items-{size}", lambda path: gramvec.index(items, path, model=base)), items
 
 
 def rates():
@@ -123,16 +111,11 @@ def rates():
 
 
 def jobs():
-    rows = []
-    for size in (10_000, 1_000_000):
-        indexed, items = with_items(size)
-        with serving(indexed.path) as server:
-            for name, requests in job_workloads(items).items():
-                if searching := "/search" in name:
-                    name += f", {size:,} items"
-                if searching or size == 10_000:
-                    rows.append([name, rate(server, requests) or "failed"])
-    table(["Routes that the baseline lacks", "Requests a second"], sorted(rows))
+    indexed, items = with_items(10_000)
+    with serving(indexed.path) as server:
+        work = job_workloads(items).items()
+        rows = [[name, rate(server, requests) or "failed"] for name, requests in work]
+    table(["Routes that the baseline lacks", "Requests a second"], rows)
 
 
 def stalls():
@@ -148,20 +131,15 @@ def stalls():
 
 
 def memory():
-    requests, rows = get("/neighbors", "word", mixed_words(model("default"), 20_000)), []
-    for opened in (gramvec.load(), model("default"), model("large")):
+    words, rows = mixed_words(model("default"), 20_000), []
+    for opened in (gramvec.load(), model("default"), with_items(1_000_000)[0]):
         rows.append([f"{opened.info()['bytes'] / 1e6:,.0f} MB model"])
+        requests = each("/neighbors", "word", words)
+        if items := opened.info()["items"]:
+            rows[-1][0] += f" with {items:,} items"
+            requests = each("/search", "text", words)
         for workers in (1, 2, 4):
             with serving(opened.path, "--workers", workers, cores="0,1") as server:
                 load(server, requests, 2 + workers, 64)
                 rows[-1].append(f"{server.pss_mb():,.0f} ({server.pss_mb('Pss_Anon'):,.0f})")
     table(["PSS of all processes (less mapped files), MB", "1 worker", "2", "4"], rows)
-
-
-SECTIONS = {section.__name__: section for section in (rates, jobs, stalls, memory)}
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help=f"Of {', '.join(SECTIONS)}. Default: all.")
-    for section in parser.parse_args().sections or SECTIONS:
-        SECTIONS[section]()

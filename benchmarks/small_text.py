@@ -1,27 +1,24 @@
 """The options that are chosen for small text, beside a grid of others.
 
-Name tables (similarity, matching, or larger, which takes ten minutes) to run only those. Runs
-have one thread, and unseen words are built as the model does by default. The quick rows are means
-of three seeds. Options are written as "epochs, least count".
+Runs have one thread, and unseen words are built as the model does by default. Options are written
+as "epochs, least count".
 """
 
+import functools
 import itertools
-import json
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 
-from gramvec.tools.evaluate import evaluate
 from gramvec_trainer import train
 
-from .data import DATA, corpus
+from .data import corpus, records
 from .report import table
-from .training import pair_files
+from .scores import right_first, similarity
 
-HEADER = ["", "Chosen", "Seconds", "Score", "Best of the grid", "Its score", "At 5, 5"]
+HEADER = ["Chosen", "Seconds", "Score", "Best of the grid", "Its score", "At 5, 5"]
 LARGE_CORPUS = {"epochs": 5, "min_count": 5}
 
 
@@ -70,52 +67,30 @@ def first_lines(tokens):
     return lines
 
 
-def similarity_table(sizes):
-    def score(model):
-        return np.mean([evaluate(model, path)["score"] for path in pair_files("en")])
-
+def words():
+    sizes = [
+        (10_000, grid((30, 100, 300), (1, 2)), 3),
+        (100_000, grid((10, 30, 100), (1, 2)), 3),
+        (1_000_000, grid((5, 15, 30), (1, 2)), 1),
+    ]
+    score = functools.partial(similarity, oov=None)
     rows = [
         row(f"{tokens:,} tokens", first_lines(tokens), score, others, seeds)
         for tokens, others, seeds in sizes
     ]
-    table(HEADER, rows)
-
-
-def similarity():
-    similarity_table(
-        [
-            (10_000, grid((30, 100, 300), (1, 2)), 3),
-            (100_000, grid((10, 30, 100), (1, 2)), 3),
-            (1_000_000, grid((5, 15, 30), (1, 2)), 1),
-        ]
-    )
-
-
-def larger():
-    similarity_table([(tokens, grid((5, 10, 20), (1, 2)), 1) for tokens in (4_000_000, 10_000_000)])
+    table(["Similarity", *HEADER], rows)
 
 
 def matching_row(name, epochs, seeds):
-    """Trained on the items alone. The score is the share of queries with a right item first."""
-    items, queries = (
-        list(map(json.loads, (DATA / "search" / f"{name}.{part}.jsonl").read_bytes().splitlines()))
-        for part in ("items", "queries")
-    )
-    texts, asked = ([record["text"] for record in records] for records in (items, queries))
+    """Trained on the items alone."""
 
     def score(model):
-        cosines = model.embed(asked, missing="zeros") @ model.embed(texts, missing="zeros").T
-        firsts = zip(cosines.argmax(axis=1), queries, strict=True)
-        return 100 * np.mean([items[first]["id"] in query["relevant"] for first, query in firsts])
+        return right_first(functools.partial(model.embed, missing="zeros"), name)
 
+    texts = [item["text"] for item in records(f"{name}.items")]
     return row(name, texts, score, grid(epochs, (1, 2)), seeds)
 
 
 def matching():
     rows = [matching_row(name, (30, 100, 300), 3) for name in ("abt-buy", "amazon-google")]
-    table(HEADER, [*rows, matching_row("banking77", (10, 30, 100), 1)])
-
-
-if __name__ == "__main__":
-    for name in sys.argv[1:] or ("similarity", "matching"):
-        {"similarity": similarity, "matching": matching, "larger": larger}[name]()
+    table(["Right item first, %", *HEADER], [*rows, matching_row("banking77", (10, 30, 100), 1)])

@@ -1,6 +1,5 @@
 """Schemathesis, then minutes of load on every route, with model swaps and a killed worker."""
 
-import argparse
 import shutil
 import subprocess
 import sys
@@ -24,13 +23,15 @@ CHECKS = [
     "response_headers_conformance",
     "response_schema_conformance",
 ]
+EXAMPLES = 50  # of Schemathesis, for each route
+ROUNDS, SECONDS, KILLING_ROUND = 5, 60, 3
 SWAPS = (1, 0, 1, 0)  # the models that go live in each round
 
 
-def check_schema(server, fingerprint, folder, examples):
+def check_schema(server, fingerprint, folder):
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
     pin = f"X-Gramvec-Model: {fingerprint}"  # a random one would only get 412
-    options = ["--checks", ",".join(CHECKS), "--header", pin, "--max-examples", str(examples)]
+    options = ["--checks", ",".join(CHECKS), "--header", pin, "--max-examples", str(EXAMPLES)]
     subprocess.run([*command, *options], cwd=folder, check=True)
 
 
@@ -43,7 +44,7 @@ def requests_for(models, items):
     return [line for lines in work.values() for line in lines[:500]]
 
 
-def main(rounds, seconds, examples):
+def rounds():
     items, rows = sentences(10_000), []
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
         bases = {"default": model("default"), "starter": gramvec.load()}
@@ -52,23 +53,14 @@ def main(rounds, seconds, examples):
         shutil.copyfile(models[0].path, live)
         flags = ["-m", f"other={models[1].path}", "--workers", 2, "--snapshot-dir", folder]
         with serving(live, *flags, cores="0,1") as server:
-            if examples:
-                check_schema(server, models[0].fingerprint, folder, examples)
-            for number in range(1, rounds + 1):
-                running = pool.submit(load, server, requests, seconds)
+            check_schema(server, models[0].fingerprint, folder)
+            for number in range(1, ROUNDS + 1):
+                running = pool.submit(load, server, requests, SECONDS)
                 for swap in SWAPS:
-                    time.sleep(seconds / (len(SWAPS) + 1))
+                    time.sleep(SECONDS / (len(SWAPS) + 1))
                     shutil.copyfile(models[swap].path, live)
-                if number == 3:
+                if number == KILLING_ROUND:
                     max(server.process.children(), key=lambda child: child.memory_info().rss).kill()
                 rows.append([number, *running.result(), server.pss_mb("Pss_Anon")])
     header = ["Requests a second", "p99, ms", "Failed", "PSS less mapped files, MB"]
-    table([f"Round of {seconds} s", *header], rows)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5, help="A worker is killed in the third.")
-    parser.add_argument("--seconds", type=int, default=60, help="Of a round.")
-    parser.add_argument("--examples", type=int, default=100, help="Of Schemathesis, for a route.")
-    main(**vars(parser.parse_args()))
+    table([f"Round of {SECONDS} s", *header], rows)

@@ -31,8 +31,8 @@ def misspellings(opened):
     }
 
 
-def scored_half(opened, words):
-    return [word for word in words if in_half(word, 1) and word not in opened]
+def scored_half(opened, listed):
+    return [word for word in listed if in_half(word, 1) and word not in opened]
 
 
 def percent(truths):
@@ -46,8 +46,8 @@ def ours(opened, typos, real, names):
         percent(bool(found) and found[0].word in meant for meant, found in nearest),
         percent(word in meant for word, meant in zip(named, typos.values(), strict=True)),
         *(
-            percent(f.source == "spelling" for f in opened.lookups(words))
-            for words in (real, names)
+            percent(f.source == "spelling" for f in opened.lookups(listed))
+            for listed in (real, names)
         ),
     ]
 
@@ -83,7 +83,7 @@ def english(opened):
     return opened, misspellings(opened), scored_half(opened, dictionary()), names
 
 
-def main():
+def words():
     default, german = english(model("default")), model("german")
     slips = mistyped([word for word in german.words[:8000] if len(word) > 4], seed=1)
     german = (
@@ -104,7 +104,3 @@ def main():
     ]
     table(HEADER, rows)
     calibration(*default[:3])
-
-
-if __name__ == "__main__":
-    main()

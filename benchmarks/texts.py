@@ -1,12 +1,6 @@
-"""Text vectors beside model2vec's, `gramvec embed` of a file, and `neighbors_batch`.
+"""Text vectors beside model2vec's, `gramvec embed` of a file, and `neighbors_batch`."""
 
-python -m benchmarks.texts [library] [file] [neighbors]
-"""
-
-import lzma
 import os
-import re
-import sys
 
 os.environ["RAYON_NUM_THREADS"] = "1"  # model2vec's threads
 
@@ -17,27 +11,21 @@ from gramvec.query.threads import LIMITS
 from gramvec_trainer import train
 
 from . import models
-from .data import DATA, WORK
+from .data import SENTENCE_END, WORK, paragraphs
 from .process import GRAMVEC, measure, released
 from .report import best_time, table
 
 SENTENCES = 50_000
 FILE_BYTES = 60_000_000
 PEER_WORDS = 30_000  # as in model2vec's own models
-_SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 _CYRILLIC = str.maketrans(
     "abcdefghijklmnopqrstuvwxyzäöüßABCDEFGHIJKLMNOPQRSTUVWXYZÄÖÜ",
     "абцдефгхийклмнопщрстувшжызяёюьАБЦДЕФГХИЙКЛМНОПЩРСТУВШЖЫЗЯЁЮ",
 )
 
 
-def paragraphs(source, characters, skipped=0):
-    with lzma.open(DATA / "corpora" / source, "rt", encoding="utf-8") as file:
-        return file.read(skipped + characters)[skipped:].split("\n")[1:-1]
-
-
 def sentences(lines):
-    return [each for line in lines for each in _SENTENCE_END.split(line) if len(each) > 20]
+    return [each for line in lines for each in SENTENCE_END.split(line) if len(each) > 20]
 
 
 def peer_for(name, dim, training_text):
@@ -57,10 +45,8 @@ def peer_for(name, dim, training_text):
 
 def trained(name, text):
     """One epoch gives the vocabulary and the tables that speed depends on."""
-    path = WORK / f"texts-{name}.gramvec"
-    if not path.exists():
-        train(text, path, epochs=1, min_count=5, quiet=True)
-    return path
+    options = {"epochs": 1, "min_count": 5, "quiet": True}
+    return models.made(f"texts-{name}", lambda path: train(text, path, **options)).path
 
 
 def library_cases():
@@ -142,8 +128,3 @@ def neighbors():
         each = [seconds / len(words) * 1e6 for seconds in (batch, loop)]
         rows.append([threads or "all", *each, f"{loop / batch:.1f}×"])
     table(["Cores", "neighbors_batch, µs a word", "A loop of neighbors", "Ratio"], rows)
-
-
-if __name__ == "__main__":
-    for name in sys.argv[1:] or ("library", "file", "neighbors"):
-        {"library": library, "file": file, "neighbors": neighbors}[name]()

@@ -1,11 +1,9 @@
 """Time, memory and quality of training, beside fastText and gensim.
 
-Name tables (see SECTIONS) to run only those. Except in `threads`, each run's result is kept in the
-work folder: delete its .json to measure it again.
+A peer's result takes minutes, so it is kept in the work folder. Delete its .json to run it again.
 """
 
 import json
-import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -22,11 +20,9 @@ from . import peers
 from .data import DATA, ROOT, WORK, corpus
 from .process import GRAMVEC, measure, released
 from .report import table
+from .scores import analogies, pair_files, similarity
 
-SETS = {
-    "en": (["ws353", "rw", "simlex999", "men", "mturk771"], "analogy-google"),
-    "de": (["gur350", "zg222", "ws353", "simlex999"], "analogy-mueller"),
-}
+SEEDS = 3  # of gramvec
 COLUMNS = ["seconds", "peak_mb", "similarity", "rw", "semantic", "syntactic"]
 HEADER = ["", "Seconds", "Peak MB", "Similarity", "RW", "Semantic", "Syntactic", "Times as fast"]
 
@@ -40,76 +36,56 @@ class Run(NamedTuple):
     threads: int = 2
 
 
-def pair_files(language):
-    return [DATA / "eval" / f"{language}-{name}.tsv" for name in SETS[language][0]]
-
-
-def quality(model, language):
-    pairs = [evaluate(model, path, "ngrams")["score"] for path in pair_files(language)]
-    analogies = evaluate(model, DATA / "eval" / f"{language}-{SETS[language][1]}.txt", "ngrams")
-    scores = {"similarity": np.mean(pairs), "rw": pairs[1] if language == "en" else None}
-    return scores | {group: analogies[group] for group in ("semantic", "syntactic")}
+def quality(model):
+    rare_words, groups = evaluate(model, DATA / "eval" / "en-rw.tsv", "ngrams"), analogies(model)
+    found = {"similarity": similarity(model), "rw": rare_words["score"]}
+    return found | {group: groups[group] for group in ("semantic", "syntactic")}
 
 
 def peer_quality(run, stem):
     """Score a peer's own vectors, of its vocabulary and of the sets' unseen words."""
     words, vector = peers.load(run.who, stem)
-    lines = (line for path in pair_files(run.corpus[:2]) for line in path.open(encoding="utf-8"))
+    lines = (line for path in pair_files("en") for line in path.open(encoding="utf-8"))
     asked = [word.lower().replace("_", " ") for line in lines for word in line.split("\t")[:2]]
     words = [word for word in dict.fromkeys(words + asked) if word != "</s>"]
     vectors, counts = np.array([vector(word) for word in words]), np.ones(len(words), int)
     draft = Draft(Metadata("whitespace", 0, 0), words, counts, vectors, None, vectors[:0])
     with tempfile.TemporaryDirectory() as folder:
         write_model(Path(folder, "peer"), draft)
-        return quality(gramvec.load(Path(folder, "peer")), run.corpus[:2])
+        return quality(gramvec.load(Path(folder, "peer")))
 
 
 def ours(run, stem, seed):
-    flags = [
-        "--method",
-        run.method,
-        "--dim",
-        run.dim,
-        "--threads",
-        run.threads,
-        "--seed",
-        seed,
-        "-o",
-        stem,
-    ]
-    flags += ["--min-count", 5]  # as the peers have it, whatever the corpus's size
+    flags = ["--method", run.method, "--dim", run.dim, "--threads", run.threads, "--seed", seed]
+    flags += ["-o", stem, "--min-count", 5]  # as the peers have it, whatever the corpus's size
     measure([*GRAMVEC, "train", ROOT / "README.md", *flags])  # warms the cache
     command = [*GRAMVEC, "train", corpus(run.corpus), *flags, "--epochs", run.epochs]
-    found = measure(command) | quality(gramvec.load(stem), run.corpus[:2])
+    found = measure(command) | quality(gramvec.load(stem))
     stem.unlink()
     return found
 
 
-def result(run, seeds=1):
+def result(run):
     stem = WORK / "{}.{}.{}.d{}.e{}.t{}".format(*run)
-    path = Path(f"{stem}.json")
-    found = json.loads(path.read_text()) if path.exists() else {}
-    if run.who.startswith("gramvec") and not found:
-        trials = [ours(run, stem, seed) for seed in range(seeds)]
-        found = {name: trials[0][name] and np.mean([t[name] for t in trials]) for name in COLUMNS}
-    elif not found:
+    if run.who == "gramvec":
+        trials = [ours(run, stem, seed) for seed in range(SEEDS)]
+        return {name: np.mean([trial[name] for trial in trials]) for name in COLUMNS}
+    if not (path := Path(f"{stem}.json")).exists():
         found = measure(peers.command(run.who, run.corpus, stem, *run[2:]))
-    if "similarity" not in found:
-        found |= peer_quality(run, stem)
-    path.write_text(json.dumps(found))
-    return found
+        path.write_text(json.dumps(found | peer_quality(run, stem)))
+    return json.loads(path.read_text())
 
 
-def rows(runs, seeds=1):
+def rows(runs):
     """The first run is the one that the others are compared with."""
-    results = {name: result(run, seeds) for name, run in runs.items()}
+    results = {name: result(run) for name, run in runs.items()}
     first = next(iter(results.values()))["seconds"]
     return [[name, *(r[c] for c in COLUMNS), first / r["seconds"]] for name, r in results.items()]
 
 
 def headline():
     runs = {"fastText": Run("fasttext"), "**gramvec**": Run("gramvec")}
-    table(["17M tokens", *HEADER[1:]], rows(runs, 3))
+    table(["17M tokens", *HEADER[1:]], rows(runs))
 
 
 def methods():
@@ -127,16 +103,16 @@ def methods():
         },
     ]
     smaller = ({name: run._replace(corpus="en-4m") for name, run in g.items()} for g in groups)
-    table(["4M tokens", *HEADER[1:]], [row for group in smaller for row in rows(group, 3)])
+    table(["4M tokens", *HEADER[1:]], [row for group in smaller for row in rows(group)])
 
 
 def wide():
     settings = {"corpus": "en-4m", "dim": 300}
     runs = {"4M tokens, dim 300: fastText": Run("fasttext", **settings)}
-    table(HEADER, rows(runs | {"gramvec": Run("gramvec", **settings)}, 3))
+    table(HEADER, rows(runs | {"gramvec": Run("gramvec", **settings)}))
 
 
-def threads(rounds=5):
+def threads():
     """The runs alternate, because the host moves the cores nearer and further apart."""
     runs = {"1 thread": (1, {}), "2 threads": (2, {}), "2 threads, release 0.1.0": (2, released())}
     output = WORK / "threads.gramvec"
@@ -148,7 +124,7 @@ def threads(rounds=5):
     for run in runs.values():
         timed(ROOT / "README.md", *run)  # warms the cache
     trials = {name: [] for name in runs}
-    for _ in range(rounds):
+    for _ in range(5):
         for name, run in runs.items():
             trials[name].append(timed(corpus("en-17m"), *run))
     seconds = {name: [trial["seconds"] for trial in trials[name]] for name in runs}
@@ -162,14 +138,5 @@ def threads(rounds=5):
 
 def many_threads():
     """Quality alone: a machine with fewer cores cannot tell their speed."""
-    found = [[n, *map(result(Run("gramvec", threads=n), 3).get, COLUMNS[2:])] for n in (1, 16, 64)]
+    found = [[n, *map(result(Run("gramvec", threads=n)).get, COLUMNS[2:])] for n in (1, 16, 64)]
     table(["Threads", *HEADER[3:-1]], found)
-
-
-SECTIONS = {
-    section.__name__: section for section in (headline, methods, wide, threads, many_threads)
-}
-
-if __name__ == "__main__":
-    for name in sys.argv[1:] or SECTIONS:
-        SECTIONS[name]()

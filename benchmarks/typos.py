@@ -3,13 +3,12 @@
 import collections
 import functools
 import json
-import lzma
 import random
 import zlib
 from importlib import resources
 from pathlib import Path
 
-from .data import DATA, LETTERS, WORK
+from .data import DATA, LETTERS, WORK, lines_of
 
 WIKIPEDIA_TYPOS = DATA / "eval" / "en-misspellings-wikipedia.tsv"
 
@@ -65,9 +64,8 @@ def word_counts(source):
 
 def _count_words(source):
     counts = collections.Counter()
-    with lzma.open(DATA / "corpora" / source, "rt", encoding="utf-8") as file:
-        while lines := file.readlines(1 << 24):
-            counts.update("".join(lines).split())
+    for line in lines_of(source):
+        counts.update(line.split())
     words = collections.Counter()
     for chunk, count in counts.items():
         for word in LETTERS.findall(chunk):

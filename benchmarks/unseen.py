@@ -4,26 +4,20 @@ A reference model without n-grams has read far more text. A model's unit vectors
 its, centred, by least squares over the commonest words. The score is the mean cosine on the words
 that the model lacks and the reference knows well. Examples are the first sentences that use a word
 in the text that only the reference has read.
-
-fastText is left out until `peers.trained("fasttext")` has made its model, or --fasttext is given.
 """
 
 import collections
-import lzma
-import re
-import sys
 
 import numpy as np
-from scipy.stats import spearmanr
 
-import gramvec
 from gramvec.store.matrices import unit
 from gramvec_trainer import train
 
 from . import peers
-from .data import DATA, LETTERS, WORK
-from .models import model
+from .data import DATA, LETTERS, SENTENCE_END, lines_of
+from .models import made, model
 from .report import table
+from .scores import spearman
 from .typos import dictionary
 
 ANCHORS, WELL_KNOWN = 20_000, 25
@@ -32,8 +26,6 @@ GERMAN_ENDINGS = ("los", "lich", "er")
 EXAMPLES = 4
 GERMAN_SHARE = 17 / 60  # of the reference's text that the model reads, as in English
 AS_IN_ENGLISH = {"min_count": 5, "epochs": 5, "quiet": True}  # a smaller text has other defaults
-
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 class Yardstick:
@@ -82,17 +74,12 @@ def unseen_pairs(name, opened):
     return [(a, b, float(score)) for a, b, score in pairs if a not in opened or b not in opened]
 
 
-def correlation(vectors, pairs):
-    left, right, gold = zip(*pairs, strict=True)
-    return 100 * spearmanr(np.vecdot(unit(vectors(left)), unit(vectors(right))), gold).statistic
-
-
 def find_examples(opened, words, lines):
     """The first sentences that use each word, for the words that have enough."""
     wanted, found = set(words), collections.defaultdict(dict)
     for line in lines:
         if not wanted.isdisjoint(LETTERS.findall(line.casefold())):
-            for sentence in _SENTENCE_END.split(line):
+            for sentence in SENTENCE_END.split(line):
                 tokens = opened.tokens(sentence)
                 for word in wanted.intersection(tokens) if len(tokens) > 5 else ():
                     found[word][sentence] = None
@@ -101,23 +88,12 @@ def find_examples(opened, words, lines):
     return {word: list(found[word]) for word in words if word not in wanted}
 
 
-def lines_of(name):
-    with lzma.open(DATA / "corpora" / name, "rt", encoding="utf-8") as file:
-        yield from file
-
-
 def trained(name, lines, **options):
-    path = WORK / f"{name}.gramvec"
-    return gramvec.load(path) if path.exists() else train(lines, path, **AS_IN_ENGLISH | options)
+    return made(name, lambda path: train(lines, path, **AS_IN_ENGLISH | options))
 
 
 def fasttext_contender():
-    """Its vocabulary and its function from words to rows; or None."""
-    if (
-        not any(WORK.glob("fasttext.en-17m.skipgram.d100.e5.t2.bin"))
-        and "--fasttext" not in sys.argv
-    ):
-        return None
+    """Its vocabulary and its function from words to rows."""
     vocabulary, vector = peers.load("fasttext", peers.trained("fasttext").with_suffix(""))
     return vocabulary, lambda words: np.array([vector(word) for word in words])
 
@@ -147,7 +123,7 @@ def compare(opened, reference, later_lines, derived, pair_files, peer=None):
             rows[has_examples] = [opened.vector(w, examples=texts) for w, texts in examples.items()]
         told = own.cosines(rows)[has_examples].mean()
         stems = stems_found(vocabulary, vectors, derived)
-        columns.append([float(outside), float(told), stems, correlation(vectors, pairs)])
+        columns.append([float(outside), float(told), stems, spearman(vectors, pairs)])
     names = [
         f"Words outside the vocabulary ({len(words):,}), cosine",
         f"Words that the text never had ({len(examples):,}), given four examples, cosine",
@@ -173,12 +149,3 @@ def german():
     words = [word.casefold() for word in dictionary("ngerman")]
     derived = derived_words(opened.words, words, GERMAN_ENDINGS)
     table(*compare(opened, reference, lines[cut:], derived, ["de-gur350.tsv", "de-zg222.tsv"]))
-
-
-def main():
-    english()
-    german()
-
-
-if __name__ == "__main__":
-    main()

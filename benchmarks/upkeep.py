@@ -1,18 +1,13 @@
-"""What shrinking, continued training, alignment, folding and fitting do to quality, and how the
-ways of pooling a text compare."""
+"""What shrinking, going on with new text, aligning and converting do to quality."""
 
-import itertools
-import lzma
 import re
 import sysconfig
-import tempfile
 from pathlib import Path
 
 import numpy as np
 
 import gramvec
 from gramvec.compat import export_model, import_model
-from gramvec.store.matrices import unit
 from gramvec.tools.alignment import align
 from gramvec.tools.evaluate import evaluate
 from gramvec.tools.shrinking import shrink
@@ -20,17 +15,14 @@ from gramvec.writing.fitting import mean_cosine
 from gramvec_trainer import train
 
 from . import peers
-from .data import DATA, corpus
+from .data import corpus, in_scratch_folder
 from .models import model
 from .report import table
-from .training import pair_files, quality
+from .scores import pair_files, similarity
 from .typos import WIKIPEDIA_TYPOS, real_unseen
 
 
-def similarity(opened):
-    return f"{quality(opened, 'en')['similarity']:.2f}"
-
-
+@in_scratch_folder
 def shrinking(work):
     import compress_fasttext
     from gensim.models.fasttext import load_facebook_vectors
@@ -71,8 +63,9 @@ def shrinking(work):
     table(["", "MB", "Similarity", "Typos", "Cosine of unseen words"], rows)
 
 
-def growing(work):
-    """The other field is Python: the prose of the standard library's docstrings and comments."""
+@in_scratch_folder
+def changes(work):
+    """The new text is of another field: the standard library's docstrings and comments."""
     small, library = model("small"), Path(sysconfig.get_path("stdlib"))
     sources = (
         p for p in sorted(library.rglob("*.py")) if not {"site-packages", "test"} & set(p.parts)
@@ -84,49 +77,21 @@ def growing(work):
         for m in pattern.findall(p.read_text(errors="ignore"))
     ]
     grown = train(texts, work / "grown", from_model=small.path, quiet=True)
-    print(sum(len(text.split()) for text in texts), "tokens;", grown.info()["origin"]["growth"])
-    print("similarity", similarity(small), "->", similarity(grown))
-    for word in ("traceback", "asyncio", "kwargs", "tarfile", "stdout"):
-        print(word, word in small, [neighbor.word for neighbor in grown.neighbors(word, 5)])
+    growth, tokens = grown.info()["origin"]["growth"], sum(len(text.split()) for text in texts)
     retrained = train(corpus("en-4m"), work / "retrained", quiet=True)
-    print("aligning a model of other text:", align(retrained, small, work / "aligned"))
-    print("folding:", export_model(small, work / "folded", "fasttext"))
+    aligned = align(retrained, small, work / "aligned")
+    folded = export_model(small, work / "folded", "fasttext")["unseen_words"]
     export_model(small, work / "vec", "word2vec")
-    print(
-        "fitting:", import_model(work / "vec", work / "fitted", fit_ngrams=True, quiet=True), "\n"
-    )
-
-
-def pooling():
-    """How often the first half of an unseen paragraph finds its second half, among 5,000."""
-    small = model("small")
-    with lzma.open(DATA / "corpora" / "en-rest.txt.xz", "rt", encoding="utf-8") as file:
-        texts = [
-            words
-            for line in itertools.islice(file, 0, 100_000, 10)
-            if len(words := line.split()) >= 40
-        ]
-    halves = [[" ".join(words[i : i + 20]) for words in texts[:5000]] for i in (0, 20)]
-
-    def plain(half):
-        return unit(np.array([small.vectors(t.split(), missing="zeros").sum(axis=0) for t in half]))
-
-    rows = []
-    for name, pool in (
-        ("`weighted`", small.embed),
-        (
-            "`fasttext`: the mean of unit vectors",
-            lambda half: small.embed(half, pooling="fasttext"),
-        ),
-        ("The plain mean", plain),
-    ):
-        a, b = (np.nan_to_num(pool(half)) for half in halves)
-        rows.append([name, 100 * np.mean((a @ b.T).argmax(axis=1) == np.arange(len(a)))])
-    table(["Pooling", "Found first, %"], rows)
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        growing(Path(folder))
-        pooling()
-        shrinking(Path(folder))
+    fitted = import_model(work / "vec", work / "fitted", fit_ngrams=True, quiet=True)
+    rows = [
+        [
+            f"`--from`, {tokens:,} tokens",
+            "Similarity gained",
+            similarity(grown) - similarity(small),
+        ],
+        ["", "Old words that they use, cosine to before", growth["mean_cosine_to_old"]],
+        ["`align`, 4M other tokens", "Held-out words, cosine", aligned["mean_cosine_after"]],
+        ["`export` to fastText", "Unseen words, cosine", folded["mean_cosine"]],
+        ["`import --fit-ngrams`", "Held-out words, cosine", fitted["held_out_cosine"]],
+    ]
+    table(["Job", "Measure", ""], rows)
