@@ -20,7 +20,7 @@ oracles: .venv/.oracles  ## Let the tests compare with real fastText. Needs a C+
 
 teacher: .venv/.teacher  ## Let the tests distil from a real teacher. Installs PyTorch.
 
-benchmarks: .venv/.peers  ## One of them: make benchmarks ARGS=queries
+benchmarks: .venv/.peers  ## One of them: make benchmarks ARGS="queries small"
 	$(BIN)/python -m benchmarks $(ARGS)
 
 check-deploy: .venv/.peers
@@ -28,7 +28,7 @@ check-deploy: .venv/.peers
 
 constraints:  ## Needs uv.
 	uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header \
-		--no-annotate --group test --group lint --group oracles --output-file constraints.txt
+		--no-annotate --group test --group lint --group peers --output-file constraints.txt
 
 starter: .venv/.teacher  ## make starter TEXT="en-17m.txt.xz en-rest.txt.xz"
 	mkdir -p models
