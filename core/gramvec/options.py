@@ -73,3 +73,10 @@ def choice(name: str, value: Any, choices: dict[Any, T]) -> T:
     if value not in choices:
         raise BadInput(f"{name} must be {' or '.join(filter(None, choices))}, not {value!r}")
     return choices[value]
+
+
+def checked_k(k: int) -> int:
+    """The number of results that a query asks for."""
+    if not (type(k) is int or isinstance(k, numbers.Integral)) or k < 1:
+        raise BadInput(f"k must be a whole number of 1 or more, not {reprlib.repr(k)}")
+    return int(k)

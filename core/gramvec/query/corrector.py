@@ -19,7 +19,7 @@ from ..kernels.records import Means
 from ..store.schema import Tables
 from ..text import typed
 from ..text.folding import fold_words
-from ..text.query_text import text_line, utf8
+from ..text.query_text import check_text, text_line
 from .composer import Composer
 from .corrections import MAX_TEXT, Change, Correcting, Correction
 from .language import learn_language
@@ -134,9 +134,7 @@ def _left_words(entry: str) -> list[str]:
 
 
 def _checked(text: str) -> str:
-    if not isinstance(text, str):
-        raise BadInput(f"expected a string, not {reprlib.repr(text)}")
+    check_text(text)
     if len(text) > MAX_TEXT:
         raise BadInput(f"a text to correct may have {MAX_TEXT:,} characters, not {len(text):,}")
-    utf8(text)
     return text

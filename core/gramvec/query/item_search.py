@@ -16,6 +16,7 @@ from ..kernels.catalogue import copy_records, place_of
 from ..kernels.jit import specialised
 from ..kernels.matching import LEAST_SCORE, Effort, Scratch, best_items, new_scratch
 from ..kernels.pinning import pinned
+from ..options import checked_k
 from ..store.arrays import Words
 from ..store.items import Items, as_text, label, parsed
 from ..store.matrices import Array
@@ -89,14 +90,14 @@ class ItemSearch:
         if place < 0:
             raise BadInput(f"no item has the id {reprlib.repr(item_id)}")
         own_id, text, _ = self._items.catalogue.values(slice(place, place + 1))
-        hits = self.search_batch([text], _checked(k) + 1, min_score, where, exact)[0]
+        hits = self.search_batch([text], checked_k(k) + 1, min_score, where, exact)[0]
         hits[:] = [hit for hit in hits if hit.id != own_id][:k]
         return hits
 
     def search_batch(
         self, texts: list[str], k: int, min_score: float | None, where: Where | None, exact: bool
     ) -> list[Hits]:
-        k, floor = min(_checked(k), self._size), _floor(min_score)
+        k, floor = min(checked_k(k), self._size), _floor(min_score)
         allowed, passing = _EVERY_ITEM, self._size
         if where is not None and where != {}:
             allowed = self._allowed(where)
@@ -149,12 +150,6 @@ class ItemSearch:
                     having.put(self._items.slots.take(holders, mode="clip"), 1, mode="clip")
             allowed &= having
         return allowed
-
-
-def _checked(k: int) -> int:
-    if not isinstance(k, int | np.integer) or k < 1:
-        raise BadInput(f"k must be a whole number of 1 or more, not {reprlib.repr(k)}")
-    return int(k)
 
 
 def _floor(min_score: float | None) -> float:

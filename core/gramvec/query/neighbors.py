@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import BadInput
 from ..kernels.records import ScanFilters
+from ..options import checked_k
 from ..store.matrices import Array, unit
 from ..store.metadata import Oov
 from ..text.query_text import word_line, word_lines
@@ -40,9 +41,7 @@ class Search:
     """A k and filters, which apply before the top k is cut. It serves any number of targets."""
 
     def __init__(self, composer: Composer, reach: float | None, k: int, filters: Filters) -> None:
-        if not isinstance(k, int | np.integer) or k < 1:
-            raise BadInput(f"k must be a whole number of 1 or more, not {k!r}")
-        self._composer, self._k, self._filters = composer, int(k), filters
+        self._composer, self._k, self._filters = composer, checked_k(k), filters
         self._size = len(composer.words)
         self._words_at: Callable[[list[int]], list[str]] = composer.words.at
         self._excluded = set(map(self._spelt, filters.exclude))
