@@ -14,7 +14,7 @@ from ..kernels.pinning import pinned
 from ..kernels.pooling import NEW_CHUNKS, RUN, Batch, text_vectors
 from ..kernels.records import FACTS, NO_FACTS, Source
 from ..kernels.terms import END, PAUSED, TERM, UNCOUNTED, Memory, Phrases, learn_chunks
-from ..store.matrices import Array
+from ..store.matrices import Array, aligned_zeros
 from ..store.rows import Rows
 from ..text.tokens import PAUSE, Tokenizer
 from .tokenizing import tokenize_bytes
@@ -46,7 +46,7 @@ class TextCache:
         words, dim = self._lexicon.vectors.values.shape
         self._pauses = recipe.phrases is not None and recipe.tokenizer != "whitespace"
         self._chunks, self._unseen = _chunk_table(chunks), _chunk_table(unseen)
-        self._rows = _aligned_zeros(unseen * dim, np.float32).reshape(unseen, dim)
+        self._rows = aligned_zeros(unseen * dim, np.float32).reshape(unseen, dim)
         memory = Memory(
             self._chunks,
             np.zeros(chunks + 1, np.int32),
@@ -130,19 +130,12 @@ class TextCache:
 def _chunk_table(room: int) -> ChunkTable:
     slots = 1 << (2 * room - 1).bit_length()
     return ChunkTable(
-        _aligned_zeros(slots * SLOT, np.int64),
+        aligned_zeros(slots * SLOT, np.int64),
         np.empty(room * MEAN_CHUNK_BYTES, np.uint8),
         np.zeros(room + 1, np.int64),
         np.zeros(1, np.int64),
         random.SystemRandom().getrandbits(63) | 1,
     )
-
-
-def _aligned_zeros(size: int, dtype: type[np.generic]) -> Array:
-    """Starting at a cache line, so that a slot or a row spans no more lines than it must."""
-    array = np.zeros(size + 64, dtype)
-    start = -array.ctypes.data % 64 // array.itemsize
-    return array[start : start + size]
 
 
 def _lines_from(table: ChunkTable, first: int) -> tuple[bytes, int]:

@@ -26,3 +26,10 @@ def frozen(array: Array) -> Array:
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view
+
+
+def aligned_zeros(size: int, dtype: type[np.generic]) -> Array:
+    """Starting at a cache line, so that a row spans no more lines than it must."""
+    array = np.zeros(size + 64, dtype)
+    start = -array.ctypes.data % 64 // array.itemsize
+    return array[start : start + size]

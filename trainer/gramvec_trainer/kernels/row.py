@@ -13,7 +13,7 @@ from numba import extending, types
 
 from gramvec.kernels.jit import FASTMATH, inline, intrinsic
 from gramvec.kernels.simd import F32, I32, call, data, emit_prefetch, multiply_add
-from gramvec.store.matrices import Array
+from gramvec.store.matrices import Array, aligned_zeros
 
 LINE = 16  # floats in a cache line
 HALF = LINE // 2
@@ -28,10 +28,7 @@ def padded(dim: int) -> int:
 
 def new_matrix(rows: int, dim: int) -> Array:
     """Zeros, each row on cache lines of its own. NumPy asks for huge pages by itself."""
-    size = rows * padded(dim)
-    memory = np.zeros(size + LINE, np.float32)
-    start = -memory.ctypes.data // 4 % LINE
-    return memory[start : start + size].reshape(rows, -1)
+    return aligned_zeros(rows * padded(dim), np.float32).reshape(rows, -1)
 
 
 def as_rows(matrix: Array, dim: int) -> Array:
