@@ -35,26 +35,28 @@ def fit(words: list[str], targets: Array, ngrams: Ngrams, rows: Array, ridge: fl
     if not len(used):
         return
     matrix = sparse.csr_array((full.data, places, full.indptr), (len(words), len(used)))
-    transposed = matrix.T.tocsr()
-    diagonal = (matrix.power(2).sum(axis=0) + ridge).astype(np.float32)[:, None]
     for part in slices(targets.shape[1], len(used), cells=1 << 23):  # columns are independent
-        wanted = transposed @ (targets[:, part] - matrix @ rows[used, part])
-        shape = (wanted.size, wanted.size)
+        wanted = matrix.T @ (targets[:, part] - matrix @ rows[used, part])
+        rows[used, part] += ridge_solution(matrix, wanted, ridge, ITERATIONS)
 
-        def normal(flat: Array) -> Array:
-            moves = flat.reshape(len(used), -1)
-            product: Array = transposed @ (matrix @ moves) + np.float32(ridge) * moves
-            return product.ravel()
 
-        moves, _ = linalg.cg(
-            linalg.LinearOperator(shape, normal, dtype=np.float32),
-            wanted.ravel(),
-            maxiter=ITERATIONS,
-            M=linalg.LinearOperator(
-                shape, lambda x: x.reshape(len(used), -1) / diagonal, dtype="f4"
-            ),
-        )
-        rows[used, part] += moves.reshape(wanted.shape)
+def ridge_solution(matrix: sparse.csr_array, wanted: Array, ridge: float, steps: int) -> Array:
+    """Nearly solve ``(matrix.T @ matrix + ridge) @ x = wanted``, by conjugate gradients."""
+    transposed, shape = matrix.T.tocsr(), (wanted.size, wanted.size)
+    diagonal = (matrix.power(2).sum(axis=0) + ridge).astype(np.float32)[:, None]
+
+    def normal(flat: Array) -> Array:
+        x = flat.reshape(wanted.shape)
+        product: Array = transposed @ (matrix @ x) + np.float32(ridge) * x
+        return product.ravel()
+
+    solution: Array = linalg.cg(
+        linalg.LinearOperator(shape, normal, dtype=np.float32),
+        wanted.ravel(),
+        maxiter=steps,
+        M=linalg.LinearOperator(shape, lambda x: x.reshape(wanted.shape) / diagonal, dtype="f4"),
+    )[0]
+    return solution.reshape(wanted.shape)
 
 
 def imitate(source: Draft, copy: Draft) -> None:

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import linalg
 
 from gramvec.store.matrices import Array, unit
+from gramvec.writing.fitting import ridge_solution
 
 CENTRING = 0.5  # the share of the texts' mean vector that is taken from each
 WHITENING = 0.3  # 0 keeps the teacher's variance along each axis, and 1 evens it out
@@ -55,7 +55,7 @@ def solve(evidence: Evidence, dim: int) -> Array:
     rows = guess.copy()
     for _ in range(ROUNDS):
         scaled, misses = _misses(uses, targets, rows)
-        rows += _ridge_step(scaled, scaled.T @ misses - RIDGE * (rows - guess))
+        rows += ridge_solution(scaled, scaled.T @ misses - RIDGE * (rows - guess), RIDGE, STEPS)
     return _blended(rows, own)
 
 
@@ -112,22 +112,3 @@ def _shared_change(uses: sparse.csr_array, targets: Array, rows: Array, features
     scaled, misses = _misses(uses, targets, rows)
     change: Array = features @ linear_map(scaled @ features, misses, MAP_RIDGE)
     return change
-
-
-def _ridge_step(matrix: sparse.csr_array, wanted: Array) -> Array:
-    """Nearly solve ``(matrix.T @ matrix + RIDGE) @ step = wanted``."""
-    transposed, shape = matrix.T.tocsr(), (wanted.size, wanted.size)
-    diagonal = (matrix.power(2).sum(axis=0) + RIDGE).astype(np.float32)[:, None]
-
-    def normal(flat: Array) -> Array:
-        step = flat.reshape(wanted.shape)
-        product: Array = transposed @ (matrix @ step) + RIDGE * step
-        return product.ravel()
-
-    step: Array = linalg.cg(
-        linalg.LinearOperator(shape, normal, dtype=np.float32),
-        wanted.ravel(),
-        maxiter=STEPS,
-        M=linalg.LinearOperator(shape, lambda x: x.reshape(wanted.shape) / diagonal, dtype="f4"),
-    )[0]
-    return step.reshape(wanted.shape)
