@@ -11,6 +11,8 @@ from gramvec.kernels.jit import inline
 from gramvec.kernels.simd import at
 from gramvec.store.matrices import Array
 
+from .scrambling import GOLDEN, scrambled
+
 
 class KeyTable(NamedTuple):
     """Room for C keys."""
@@ -26,11 +28,8 @@ class KeyTable(NamedTuple):
 
 @inline
 def extended(key: int, more: int) -> int:
-    """The key of a sequence with one more number: SplitMix64's finaliser."""
-    x = (np.uint64(key) ^ np.uint64(more)) + np.uint64(0x9E3779B97F4A7C15)
-    x = (x ^ x >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ x >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return np.int64(x ^ x >> np.uint64(31))  # type: ignore[return-value]
+    """The key of a sequence with one more number."""
+    return np.int64(scrambled((np.uint64(key) ^ np.uint64(more)) + GOLDEN))  # type: ignore[return-value]
 
 
 @inline

@@ -14,6 +14,7 @@ from gramvec.store.matrices import Array
 
 from .lines import BREAK
 from .row import BATCH
+from .scrambling import GOLDEN, scrambled
 
 SPAN = 64  # a span of the text owns the lines that start in it; spans are what is shuffled
 
@@ -66,11 +67,9 @@ def lr_at(chunk: Chunk, place: int) -> np.float32:
 
 @inline
 def draw(seed: int, place: int) -> int:
-    """31 random bits: SplitMix64's finaliser."""
-    x = np.uint64(seed) + np.uint64(place) * np.uint64(0x9E3779B97F4A7C15)
-    x = (x ^ x >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ x >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return np.int64(x >> np.uint64(33))  # type: ignore[return-value]
+    """31 random bits."""
+    bits = scrambled(np.uint64(seed) + np.uint64(place) * GOLDEN)
+    return np.int64(bits >> np.uint64(33))  # type: ignore[return-value]
 
 
 @kernel
