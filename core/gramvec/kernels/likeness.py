@@ -10,7 +10,7 @@ only a query's terms that no item has are compared while it waits. Two such
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,15 +49,17 @@ def term_sums(terms: int) -> TermSums:
     return TermSums(np.zeros(terms + 1, np.float32), np.zeros(terms + 1, np.uint32))
 
 
-@inline
-def count_weight(count: float) -> float:
-    return 1 + np.log(count)  # type: ignore[no-any-return]
+def count_weight(count: Any) -> Any:
+    """For numbers or arrays, as the next is."""
+    return 1 + np.log(count)
 
 
-@inline
-def rarity(holders: float, items: int) -> float:
+def rarity(holders: Any, items: int) -> Any:
     """Of a term or an n-gram that so many of the items hold."""
-    return 1 + np.log((items + 1) / (holders + 0.5))  # type: ignore[no-any-return]
+    return 1 + np.log((items + 1) / (holders + 0.5))
+
+
+_count_weight, _rarity = inline(count_weight), inline(rarity)
 
 
 @inline
@@ -71,7 +73,7 @@ def _is_word(known: Words, term: Array) -> bool:
 
 @inline
 def _unheard(spelling: Spelling) -> float:
-    return rarity(0.0, len(spelling.item_terms.starts) - 1)
+    return np.float64(_rarity(0.0, len(spelling.item_terms.starts) - 1))
 
 
 @subroutine
@@ -232,7 +234,7 @@ def pull_terms(
     for i in range(found):
         term = ids[i] = shared.touched[i]
         repeats, shared.sums[term] = shared.sums[term], 0
-        weights[i] = spelling.rarities[term] * (count_weight(repeats) if repeats > 1 else 1)
+        weights[i] = spelling.rarities[term] * (_count_weight(repeats) if repeats > 1 else 1)
         in_words += weights[i] ** 2 * (spelling.worded[term] != 0)
         in_all += weights[i] ** 2
         fetch_list(like, term)

@@ -14,7 +14,6 @@ from .jit import inline, kernel
 from .rows import clear, fetch_row, rescale
 from .simd import accumulate, accumulate_scaled, at, prefetch, products, span
 from .terms import END, PAUSED, Memory, Phrases, expand, join_phrases, measure_unseen
-from .terms import frequency_weight as frequency_weight
 
 NEW_CHUNKS = -2
 AHEAD = 16  # terms whose rows are on their way from memory

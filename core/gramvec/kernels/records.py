@@ -2,9 +2,11 @@
 
 import enum
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+
+HALF_WEIGHT_SHARE = 1e-3  # a word with this share of the corpus weighs half in a text
 
 
 class Source(enum.IntEnum):
@@ -34,6 +36,11 @@ def context_weight(times: float) -> float:
     More would suit names, but would drown the stem of a derived word that was seen once.
     """
     return 1.5 * math.sqrt(times)
+
+
+def frequency_weight(count: Any, tokens: float) -> Any:
+    """A word's weight in a text, for numbers or arrays."""
+    return np.float32(HALF_WEIGHT_SHARE / (HALF_WEIGHT_SHARE + count / tokens))
 
 
 # What kernels report of a word: the fields of `compose.Found`.

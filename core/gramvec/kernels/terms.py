@@ -14,12 +14,11 @@ from ..store.rows import Rows
 from .chunks import FULL, STEP, ChunkTable, number_chunks
 from .jit import inline, kernel
 from .keys import find_word
-from .records import Source
+from .records import Source, frequency_weight
 from .rows import add_row, clear, fetch_row, length_of, scale_of
 from .simd import at, span
 from .table import home, probe
 
-RARE = 1e-3  # a word with this share of the corpus weighs half in a text
 END, PAUSED = 0, 1  # above V
 UNCOUNTED = int(Source.SEVERAL)  # the source of those two
 TERM = np.dtype(
@@ -61,12 +60,7 @@ def branch_key(node: int, word_id: int) -> int:
     return node * 0x2545F491 + word_id & 0xFFFFFFFF
 
 
-_branch_key = inline(branch_key)
-
-
-@inline
-def frequency_weight(count: int, tokens: int) -> np.float32:
-    return np.float32(RARE / (RARE + count / tokens))
+_branch_key, _frequency_weight = inline(branch_key), inline(frequency_weight)
 
 
 @inline
@@ -74,7 +68,7 @@ def weight_of(lexicon: Lexicon, word_id: int) -> np.float32:
     """A known word's weight in a text."""
     if len(lexicon.weights):
         return np.float32(lexicon.weights[word_id])
-    return frequency_weight(lexicon.words.counts[word_id], lexicon.tokens)
+    return np.float32(_frequency_weight(lexicon.words.counts[word_id], lexicon.tokens))
 
 
 @inline

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from ..kernels.pooling import frequency_weight
+from ..kernels.records import frequency_weight
 from ..kernels.surroundings import add_surroundings
 from ..store.matrices import Array, frozen, slices, unit
 from ..store.ragged import Ragged
@@ -36,7 +36,7 @@ class ContextFormula:
         self._spread = math.sqrt(max(0.0, 1 - float(self.typical @ self.typical)))
 
     def _weights(self, ids: Array | slice) -> Array:
-        weights: Array = frequency_weight.py_func(self._counts[ids], self._tokens)  # type: ignore[attr-defined]
+        weights: Array = frequency_weight(self._counts[ids], self._tokens)
         return weights
 
     def hints(self, ids: Array | slice) -> Array:

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from ..kernels.pooling import frequency_weight
+from ..kernels.records import frequency_weight
 from ..query.model import Model
 from ..store import hash_table
 from ..store.arrays import Ngrams, RareWords
@@ -43,7 +43,7 @@ class Draft:
         if self.weights is not None:
             return self.weights
         tokens = self.metadata.tokens if self.metadata.tokens > 1 else self.counts.sum(dtype="f8")
-        weights: Array = frequency_weight.py_func(self.counts, tokens)  # type: ignore[attr-defined]
+        weights: Array = frequency_weight(self.counts, tokens)
         return weights
 
     def ngrams(self, rows: Rows | None = None) -> Ngrams:

@@ -79,12 +79,11 @@ def _count_terms(lines: bytes, count: int, numbers: dict[bytes, int]) -> Any:
 def _spelling(counts: Any, names: list[bytes], known: Words) -> Spelling:
     """From a sparse matrix of slots × terms, whose counts are turned into weights."""
     size, holders = counts.shape[0], np.bincount(counts.indices, minlength=len(names))
-    rarity = _for_arrays(likeness.rarity)
-    terms, rarities = searchable(names, holders), rarity(holders, size).astype(np.float32)
+    terms, rarities = searchable(names, holders), likeness.rarity(holders, size).astype(np.float32)
     found = ngram_keys(names, likeness.GRAMS)
     (keys, grams), owners = np.unique(found.items, return_inverse=True), found.owners()
     # An item that has an n-gram in two terms counts twice, which saves a pass over the items.
-    gram_rarities = rarity(np.minimum(np.bincount(grams, holders[owners]), size), size)
+    gram_rarities = likeness.rarity(np.minimum(np.bincount(grams, holders[owners]), size), size)
     gram_rarities[np.bincount(grams) > MAX_GRAM_TERMS] = 0
     squares = rarities**2 + np.bincount(owners, gram_rarities[grams] ** 2, len(names))
     listed, worded = gram_rarities[grams] > 0, np.empty(len(names), np.uint8)
@@ -105,16 +104,11 @@ def _spelling(counts: Any, names: list[bytes], known: Words) -> Spelling:
     )
     like = _like_lists(spelling)
     for part in slices(counts.nnz, 1):
-        weights = _for_arrays(likeness.count_weight)(counts.data[part])
+        weights = likeness.count_weight(counts.data[part])
         counts.data[part] = weights * rarities[counts.indices[part]]
     writable = by_slot._replace(weights=counts.data)
     likeness.normalise_items(pinned(like), pinned(writable), np.zeros(len(names) + 1, np.float32))
     return spelling._replace(like=like, term_items=_lists(counts.tocsc()))
-
-
-def _for_arrays(formula: Any) -> Any:
-    """A kernel's formula, for NumPy."""
-    return formula.py_func
 
 
 def _like_lists(spelling: Spelling) -> Lists:
