@@ -9,7 +9,16 @@ from ..store.matrices import Array
 from ..store.rows import Rows
 from .dropped import times_dropped
 from .jit import inline, kernel, subroutine
-from .keys import find_rare, find_word, keys_to_rows, ngram_keys, word_mark
+from .keys import (
+    LINE_FEED,
+    SPACE,
+    find_rare,
+    find_word,
+    keys_to_rows,
+    next_of,
+    ngram_keys,
+    word_mark,
+)
 from .parts import NO_PART, Part, find_parts, is_compound
 from .records import Means, Source, context_weight
 from .rows import add_row, add_rows, clear, fetch_row, length_of, rescale, row_products
@@ -23,7 +32,6 @@ LEAST_CLOSENESS = 0.42  # of a part that is leant on
 LEAST_HALF_CLOSENESS = 0.25
 LARGEST_GAP = 0.2  # in closeness, between two parts that are both leant on
 PART_WEIGHT = 2.5  # times a part's closeness, where the n-grams weigh 1
-SPACE, LINE_FEED = b" \n"
 
 _divisor, _most_ngrams = inline(mean_divisor), inline(most_ngrams)
 _context_weight = inline(context_weight)
@@ -166,14 +174,6 @@ def _improve(
         rescale(out, length / max(length_of(out), 1e-30))
     parts = head.word_id, tail.word_id
     return Found(source, -1, known, total, seen, *parts, guess.word_id, guess.confidence)
-
-
-@inline
-def next_of(text: Array, start: int, byte: int) -> int:
-    """The place of the next such byte, or the end."""
-    while start < len(text) and text[start] != byte:
-        start += 1
-    return start
 
 
 @kernel

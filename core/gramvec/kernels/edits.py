@@ -7,7 +7,7 @@ import numpy as np
 from ..store.hash_table import SEED
 from ..store.matrices import Array
 from .jit import inline
-from .keys import mix
+from .keys import character_at, mix
 from .table import cell_of
 
 MAX_LETTERS = 40
@@ -42,19 +42,12 @@ def base_of(letter: int) -> int:
 @inline
 def decode(word: Array, letters: Array) -> int:
     """Write a word's code points and count them; 0 if it is too long or holds a digit."""
-    count = 0
-    for i in range(len(word)):
-        byte = word[i]
-        if byte & 0xC0 == 0x80 and count:
-            letters[count - 1] = (letters[count - 1] << 6 | byte & 0x3F) & 0x1FFFFF
-        elif count == MAX_LETTERS:
+    count = place = 0
+    while place < len(word):
+        letter, place = character_at(word, place)
+        if count == MAX_LETTERS or (letter < _TABULATED and _DIGIT[np.uint64(letter)]):
             return 0
-        else:
-            letters[count] = byte & (0x7F if byte < 0x80 else 0x1F if byte < 0xF0 else 0x07)
-            count += 1
-    for i in range(count):
-        if letters[i] < _TABULATED and _DIGIT[letters[i]]:
-            return 0
+        letters[np.uint64(count)], count = letter, count + 1
     return count
 
 

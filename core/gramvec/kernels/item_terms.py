@@ -8,12 +8,11 @@ import numpy as np
 
 from ..store.matrices import Array
 from .jit import inline, kernel
-from .keys import continues
+from .keys import LINE_FEED, SPACE, continues, next_of
 from .simd import at, span
 
 MAX_TERM = 64  # bytes; the rest of a longer one is dropped
 
-_SPACE, _LINE_FEED = b" \n"
 _BREAK, _SILENT, _POINT, _LETTER, _DIGIT, _IDEOGRAPH = range(6)
 _KINDS = np.full(256, _BREAK, np.uint8)  # of each byte
 _KINDS[list(b"abcdefghijklmnopqrstuvwxyz+#")] = _KINDS[0x80:] = _LETTER
@@ -39,18 +38,18 @@ def _write_token(token: Array, apart: bool, out: Array, size: int) -> tuple[int,
         if not continues(token, i):
             if kind != last or kind == _IDEOGRAPH:
                 if apart and length:
-                    out[np.uint64(size)], size, length = _SPACE, size + 1, 0
+                    out[np.uint64(size)], size, length = SPACE, size + 1, 0
                 runs += 1
             last = kind
         if length < MAX_TERM:
             out[np.uint64(size)], size, length = token[i], size + 1, length + 1
-    out[np.uint64(size)] = _SPACE
+    out[np.uint64(size)] = SPACE
     return size + (length > 0), runs
 
 
 @inline
 def token_end(line: Array, start: int) -> int:
-    while start < len(line) and at(line, start) != _SPACE and at(line, start) != _LINE_FEED:
+    while start < len(line) and at(line, start) != SPACE and at(line, start) != LINE_FEED:
         start += 1
     return start
 
@@ -68,22 +67,15 @@ def write_terms(line: Array, out: Array, size: int) -> int:
     return size
 
 
-@inline
-def line_end(lines: Array, start: int) -> int:
-    while start < len(lines) and at(lines, start) != _LINE_FEED:
-        start += 1
-    return start
-
-
 @kernel
 def all_terms(text: bytes, out: Array, counts: Array) -> int:
     """`write_terms` for each line of tokens, with how many it has. Returns the bytes written."""
     lines, start, size = span(text, 0, len(text)), 0, 0
     for i in range(len(counts)):
-        end, before = line_end(lines, start), size
+        end, before = next_of(lines, start, LINE_FEED), size
         size = write_terms(span(lines, start, end), out, size)
         counts[i] = 0
         for j in range(before, size):
-            counts[i] += out[j] == _SPACE
+            counts[i] += out[j] == SPACE
         start = min(end + 1, len(lines))
     return size

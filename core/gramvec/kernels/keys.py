@@ -10,6 +10,7 @@ from .jit import inline, kernel, macro
 from .simd import at, span, stack
 from .table import find, home, probe
 
+SPACE, LINE_FEED = b" \n"
 _OPENING, _CLOSING = b"<>"
 
 mix = inline(hash_table.mix)
@@ -35,6 +36,24 @@ def continues(word: Array, i: int) -> bool:
 
 
 @inline
+def next_of(text: Array, start: int, byte: int) -> int:
+    """The place of the next such byte, or the end."""
+    while start < len(text) and at(text, start) != byte:
+        start += 1
+    return start
+
+
+@inline
+def character_at(word: Array, start: int) -> tuple[int, int]:
+    """The code point of the UTF-8 character that starts here, and where it ends."""
+    letter, end = at(word, start), start + 1
+    letter &= 0x7F if letter < 0x80 else 0x1F if letter < 0xF0 else 0x07
+    while continues(word, end):
+        letter, end = (letter << 6 | at(word, end) & 0x3F) & 0x1FFFFF, end + 1
+    return letter, end
+
+
+@inline
 def recode(word: Array, charset: Array, out: Array) -> int:
     """Write a UTF-8 word in the encoding that a model hashed, and count the bytes.
 
@@ -42,11 +61,7 @@ def recode(word: Array, charset: Array, out: Array) -> int:
     """
     count = start = 0
     while start < len(word):
-        end, letter = start + 1, at(word, start)
-        letter &= 0x7F if letter < 0x80 else 0x1F if letter < 0xF0 else 0x07
-        while continues(word, end):
-            letter = (letter << 6 | at(word, end) & 0x3F) & 0x1FFFFF
-            end += 1
+        letter, end = character_at(word, start)
         packed = at(charset, letter) if letter < len(charset) else 0
         for i in range(start, start if packed else end):
             out[count] = word[i]

@@ -18,8 +18,8 @@ from ..store.items import Items
 from ..store.matrices import Array
 from .blocks import lowest_bit
 from .catalogue import records_room
-from .item_terms import line_end
 from .jit import inline, kernel, subroutine
+from .keys import LINE_FEED, next_of
 from .likeness import TermSums, pull_terms, term_sums
 from .lists import add_list, bounds, cut_off, fetch_list, list_dot
 from .rows import fetch_row, length_of, rescale, scale_of
@@ -190,7 +190,7 @@ def best_items(
     """
     lines, start = span(text, 0, len(text)), 0
     for i in range(len(ids)):
-        end = line_end(lines, start)
+        end = next_of(lines, start, LINE_FEED)
         query = Query(vectors[i], allowed, ids[i], scores[i])
         for j in range(ids.shape[1]):
             ids[i, j], scores[i, j] = -1, floor

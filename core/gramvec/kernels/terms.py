@@ -13,7 +13,7 @@ from ..store.matrices import Array
 from ..store.rows import Rows
 from .chunks import FULL, STEP, ChunkTable, number_chunks
 from .jit import inline, kernel
-from .keys import find_word
+from .keys import LINE_FEED, SPACE, find_word
 from .records import Source, frequency_weight
 from .rows import add_row, clear, fetch_row, length_of, scale_of
 from .simd import at, span
@@ -30,8 +30,6 @@ TERM = np.dtype(
         ("measured", "i2"),  # whether the rest has been worked out
     ]
 )
-
-_SPACE, _LINE_FEED = b" \n"
 
 
 class Memory(NamedTuple):
@@ -97,7 +95,7 @@ def learn_chunks(memory: Memory, lexicon: Lexicon, first: int, lines: bytes, uns
     chunk, first_term = first, at(memory.starts, first)
     count, start, size = first_term, 0, 0
     for end in range(len(text)):
-        if text[end] != _SPACE and text[end] != _LINE_FEED:
+        if text[end] != SPACE and text[end] != LINE_FEED:
             continue
         if start < end:
             if count + 1 == len(memory.chunk_terms):
@@ -109,13 +107,13 @@ def learn_chunks(memory: Memory, lexicon: Lexicon, first: int, lines: bytes, uns
                 for i in range(start, end + 1):
                     unseen[size], size = text[i], size + 1
             memory.chunk_terms[count], count = term, count + 1
-        if text[end] == _LINE_FEED:
+        if text[end] == LINE_FEED:
             chunk += 1
             memory.starts[chunk] = count
         start = end + 1
 
     for i in range(size, size + STEP):
-        unseen[i] = _SPACE
+        unseen[i] = SPACE
     ids = memory.chunk_terms[count:]  # still free
     if number_chunks(memory.unseen, span(unseen, 0, size + STEP), ids) == FULL:
         return FULL

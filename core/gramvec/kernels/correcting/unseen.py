@@ -7,11 +7,11 @@ import numpy as np
 from ...store.arrays import Lexicon
 from ...store.matrices import Array
 from ...store.patterns import MIN_PART
-from ..compose import SPACE, compose, gather_evidence, next_of
+from ..compose import compose, gather_evidence
 from ..dropped import times_dropped
 from ..edits import MAX_LETTERS, decode
 from ..jit import inline, kernel, subroutine
-from ..keys import find_word, word_at
+from ..keys import SPACE, find_word, next_of, word_at
 from ..near_words import MAX_CANDIDATES
 from ..parts import Part
 from ..rows import clear
