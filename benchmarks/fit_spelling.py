@@ -73,7 +73,7 @@ def examples(opened, lexicon, words, meant, weight):
 
 def groups(opened, german, keep_rare, weight):
     """Half of the weight is typos, so a confidence holds where half of the unseen words are."""
-    lexicon = Engine(opened.tables).lexicon_for(1)
+    lexicon = Engine(opened.tables).word_kernels.whole_lexicon()
     lexicon = lexicon if keep_rare else lexicon._replace(rare=no_rare_words(opened.dim))
     if german:
         typos = mistyped([word for word in opened.words[:30_000] if len(word) > 4], seed=0)

@@ -26,8 +26,9 @@ from .rare_words.learning import add_rare_words, most_rare
 from .run.job import Base, Job
 from .run.sizing import sized, sized_job, unset
 from .run.workspace import workspace
-from .text.numbering import MAX_TOKEN_BYTES, number_words
+from .text.numbering import number_words
 from .text.pieces import Piece
+from .text.volumes import MAX_TOKEN_BYTES
 
 
 def train(

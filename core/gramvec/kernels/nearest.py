@@ -101,7 +101,7 @@ def _scan_together(
 
 
 @kernel
-def nearest(
+def find_nearest(
     searched: Searched,
     by_signs: bool | None,
     together: bool | None,

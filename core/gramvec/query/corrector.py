@@ -15,7 +15,6 @@ from ..kernels.correcting.records import MENDED, READING, TOKEN, Mark
 from ..kernels.correcting.unseen import read_tokens
 from ..kernels.jit import specialised
 from ..kernels.pinning import pinned
-from ..kernels.records import Means
 from ..store.schema import Tables
 from ..text import typed
 from ..text.folding import fold_words
@@ -41,7 +40,7 @@ class _Query(NamedTuple):
 class Corrector:
     def __init__(self, tables: Tables, composer: Composer) -> None:
         self._composer = composer
-        self._lexicon = composer.engine.lexicon_for(Means.REPAIR)
+        self._lexicon = composer.engine.word_kernels.whole_lexicon()
         with np.errstate(all="ignore"):  # a damaged file may hold anything
             self.language = pinned(learn_language(tables))
         model = (self._lexicon, self.language)

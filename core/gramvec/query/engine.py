@@ -3,17 +3,15 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from ..kernels.blocks import GROUP
 from ..kernels.jit import specialised
-from ..kernels.nearest import Searched, nearest
+from ..kernels.nearest import Searched, find_nearest
 from ..kernels.pinning import pinned
-from ..kernels.records import NO_FACTS, ScanFilters, Source
+from ..kernels.records import NO_FACTS, ScanFilters
 from ..kernels.scan import SIGN_DIM, mark_passing
-from ..store.arrays import Lexicon
 from ..store.matrices import Array, frozen
 from ..store.schema import Tables
 from ..store.words import WordList, letter_flags, pack
@@ -26,12 +24,6 @@ from .word_kernels import WordKernels
 LEAST_TOGETHER = 8  # queries; fewer are not worth the compiling of another kernel
 NO_SCAN_FILTERS = ScanFilters(-2.0, 0, False, b"")
 _FLOAT32, _INT64 = np.dtype(np.float32), np.dtype(np.int64)
-
-
-class Pooled(NamedTuple):
-    vectors: Array  # float32[texts, dim]; zeros for a text with no vector
-    unanswered: int  # texts with no vector
-    sources: Array  # int64[len(Source)]: tokens by where their vectors came from
 
 
 class Engine:
@@ -55,17 +47,14 @@ class Engine:
             return None
         return PhraseBook(WordList(self.word_kernels.lexicon.words).all, self._longest_phrase)
 
-    def lexicon_for(self, means: int) -> Lexicon:
-        return self.word_kernels.whole_lexicon() if means else self.word_kernels.lexicon
-
     def words(self, lines: bytes, count: int, means: int, facts: Array = NO_FACTS) -> Array:
         """A row for each line, or zeros. A line of several tokens is pooled as a text."""
         rows = np.empty((count, self.dim), np.float32)
         if self.word_kernels.compose(lines, means, rows.ravel(), facts) and b" " in lines:
             words = lines.split(b"\n")
             several = [i for i in np.flatnonzero(~rows.any(axis=1)).tolist() if b" " in words[i]]
-            texts = b"\n".join([words[i] for i in several])
-            rows[several] = self.texts(texts, len(several), means, True).vectors
+            pooler = self.pooler("whitespace", means, weighted=True)  # they are tokens already
+            rows[several] = pooler.vectors([words[i].decode() for i in several], False, None)[0]
         return rows
 
     def pooler(self, tokenizer: Tokenizer, means: int, weighted: bool) -> Pooler:
@@ -76,36 +65,30 @@ class Engine:
             self._poolers[key] = Pooler(recipe, self._poolers.values())
         return self._poolers[key]
 
-    def texts(self, lines: bytes, count: int, means: int, weighted: bool) -> Pooled:
-        """Of lines that are already cut into tokens."""
-        sources, texts = np.zeros(len(Source), np.int64), lines.decode().split("\n")[:count]
-        pooler = self.pooler("whitespace", means, weighted)
-        return Pooled(*pooler.vectors(texts, False, sources), sources)
-
     def nearest(
-        self, query: Array, k: int, filters: ScanFilters = NO_SCAN_FILTERS, reach: float = math.inf
+        self,
+        queries: Array,
+        k: int,
+        filters: ScanFilters = NO_SCAN_FILTERS,
+        reach: float = math.inf,
     ) -> tuple[Array, Array]:
-        """Ids and scores of the k words nearest to a unit float32 vector, best first."""
-        ids, scores = self.all_nearest(query[None], k, filters, reach)
-        return ids[0], scores[0]
+        """Ids and scores of the k words nearest to each unit float32 row, best first.
 
-    def all_nearest(
-        self, queries: Array, k: int, filters: ScanFilters, reach: float
-    ) -> tuple[Array, Array]:
-        """`nearest` for each of a few dozen rows at most, faster than one by one."""
+        It takes a few dozen rows at most, and is faster than for one after another.
+        """
         count, exact = len(queries), reach == math.inf
         by_signs = True if not exact and self.dim >= SIGN_DIM else None
         together = True if exact and count >= LEAST_TOGETHER else None
         if together and count % GROUP:
             filled = queries[np.arange(count + -count % GROUP) % count]
-            ids, scores = self.all_nearest(filled, k, filters, reach)
+            ids, scores = self.nearest(filled, k, filters, reach)
             return ids[:count], scores[:count]
         ids, scores = np.empty((count, k), _INT64), np.empty((count, k), _FLOAT32)
         closeness = np.empty((count, self._clusters), _FLOAT32)
         way = (by_signs, together)
         if way not in self._scan_kernels:
             typical = (closeness, NO_SCAN_FILTERS, 0.0, closeness, ids, scores)
-            self._scan_kernels[way] = specialised(nearest, self._searched, *way, *typical)
+            self._scan_kernels[way] = specialised(find_nearest, self._searched, *way, *typical)
         self._scan_kernels[way](
             self._searched, *way, queries, filters, reach, closeness, ids, scores
         )

@@ -91,7 +91,7 @@ class Search:
 
     def _settled(self, pending: _Pending) -> Neighbors:
         """Scan for more and more words, until enough are left."""
-        wanted, nearest = pending.wanted, self._composer.engine.all_nearest
+        wanted, nearest = pending.wanted, self._composer.engine.nearest
         direction = pending.target.direction[None]
         while True:
             ids, scores = nearest(direction, wanted, self._scan_filters, self._reach)
@@ -137,7 +137,7 @@ class Search:
             else:
                 pending = self._begun(word_target(each))
                 alike.setdefault(pending.wanted, {})[place] = pending
-        nearest = self._composer.engine.all_nearest
+        nearest = self._composer.engine.nearest
         for wanted, group in alike.items():
             directions = np.array([pending.target.direction for pending in group.values()])
             ids, scores = nearest(directions, wanted, self._scan_filters, self._reach)

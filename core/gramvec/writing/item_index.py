@@ -43,7 +43,7 @@ def build_items(catalogue: Catalogue, composer: Composer) -> Items:
     counts = sparse.vstack(counts, format="csr")
     sketches, places = build_sketches(vectors)
     counts, vectors = counts[places], Rows(*(frozen(array[places]) for array in vectors))
-    spelling = _spelling(counts, list(numbers), composer.engine.lexicon_for(0).words)
+    spelling = _spelling(counts, list(numbers), composer.engine.word_kernels.lexicon.words)
     places, slots = (frozen(order.astype(np.uint32)) for order in (places, np.argsort(places)))
     return Items(catalogue, places, slots, spelling, vectors, sketches)
 

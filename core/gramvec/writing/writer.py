@@ -134,6 +134,7 @@ def _tune(tables: Tables, words: list[str]) -> float:
         queries = unit(engine.words("\n".join(trial).encode(), len(trial), means=0))
         if len(queries := queries[queries.any(axis=1)]):
             # Eleven, because a known word finds itself first.
-            ids, scores = map(np.array, zip(*(engine.nearest(q, 11) for q in queries), strict=True))
+            found = [engine.nearest(query[None], 11) for query in queries]
+            ids, scores = map(np.concatenate, zip(*found, strict=True))
             reach = max(reach, search_index.needed_reach(tables.search, queries, ids, scores))
     return reach

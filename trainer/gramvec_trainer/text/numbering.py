@@ -28,10 +28,8 @@ from .phrases import PAUSE, Phrases, Reader, find_phrases
 from .pieces import Block, Piece
 from .shelf import Shelf, Shelved
 from .vocabulary import Counted, Tally, Vocabulary, merge
-from .volumes import MAX_TOKEN_BYTES, Volume, count_piece, encode
+from .volumes import Volume, count_piece, encode
 from .workers import Workers
-
-__all__ = ["MAX_TOKEN_BYTES", "NumberedText", "StoredVolume", "number_volumes", "number_words"]
 
 _HELD_PIECES = 10_000  # counted while an earlier one is still being read; they wait on disk
 
@@ -139,17 +137,17 @@ def number_words(
                 tokens += sum(volume.counted.tokens for volume in stored)
                 advance(tokens, f"{tokens / 1e6:,.0f}M tokens")
         memo.clear()
-        return number_volumes(volumes, min_count_for, scratch, known, max_rare, workers, phrases)
+        return _number_volumes(volumes, min_count_for, scratch, known, max_rare, workers, phrases)
 
 
-def number_volumes(
+def _number_volumes(
     volumes: list[StoredVolume],
     min_count_for: Callable[[int], int],
     scratch: Path,
     known: list[str],
     max_rare: int,
     workers: Workers,
-    phrases: bool = False,
+    phrases: bool,
 ) -> NumberedText:
     """The rest of `number_words`, given the volumes of all pieces in order."""
     tokens_read = sum(volume.counted.tokens for volume in volumes)
