@@ -6,9 +6,9 @@ import statistics
 import threading
 import time
 
-from gramvec.cpus import cpu_count
 from gramvec.files.progress import Reporter
 from gramvec.files.read_options import ReadOptions
+from gramvec.parallel.cpus import cpu_count
 from gramvec_trainer.corpus import Corpus
 from gramvec_trainer.text.numbering import number_words
 

@@ -16,13 +16,13 @@ from gramvec.errors import BadInput
 from gramvec.files.input_file import InputFile
 from gramvec.files.progress import Reporter
 from gramvec.files.read_options import ReadOptions
+from gramvec.parallel.workers import Workers
 from gramvec.text.tokens import tokenize
 from gramvec_trainer.corpus import Corpus
 from gramvec_trainer.kernels.lines import BREAK, MAX_LINE
 from gramvec_trainer.text import numbering, pieces, vocabulary
 from gramvec_trainer.text.interner import number_strings
 from gramvec_trainer.text.volumes import count_piece
-from gramvec_trainer.text.workers import Workers
 
 
 @pytest.fixture

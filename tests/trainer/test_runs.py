@@ -15,7 +15,7 @@ import threadpoolctl
 from support import DIM, GRAMVEC, cli, eventually, purity, refused
 
 import gramvec
-from gramvec.cpus import cpu_count
+from gramvec.parallel.cpus import cpu_count
 from gramvec_trainer.descent.epochs import Epochs
 
 FLAGS = f"--dim {DIM} --epochs 150 --threads 1".split()

@@ -7,11 +7,12 @@ from typing import Any
 import threadpoolctl
 
 import gramvec
-from gramvec.cpus import cpu_count, meanwhile
 from gramvec.files.output import PathLike, check_output
 from gramvec.files.progress import Reporter
 from gramvec.files.read_options import ReadOptions
 from gramvec.options import split_options
+from gramvec.parallel.cpus import cpu_count
+from gramvec.parallel.workers import meanwhile
 from gramvec.tools.drift import TextSample
 from gramvec.writing.draft import Draft
 from gramvec.writing.writer import write_model

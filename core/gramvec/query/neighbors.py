@@ -11,6 +11,7 @@ import numpy as np
 from ..errors import BadInput
 from ..kernels.records import ScanFilters
 from ..options import checked_k
+from ..parallel.workers import in_threads
 from ..store.matrices import Array, unit
 from ..store.metadata import Oov
 from ..text.query_text import word_line, word_lines
@@ -20,7 +21,7 @@ from .filters import Filters
 from .lookups import Lookups
 from .results import Lookup, Neighbor, Neighbors
 from .targets import Target, word_target
-from .threads import in_threads, thread_count
+from .threads import thread_count
 
 MAX_VARIED = 20  # words of a query; each is compared with each candidate
 SCANNED_TOGETHER = 32

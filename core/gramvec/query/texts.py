@@ -9,10 +9,11 @@ import numpy as np
 from ..kernels.chunks import FULL
 from ..kernels.pooling import Scaling
 from ..kernels.records import Source
+from ..parallel.workers import in_threads
 from ..store.matrices import Array, unit
 from ..text.query_text import check_text, text_line
 from .text_cache import AFTER_TEXTS, BETWEEN_TEXTS, Recipe, TextCache
-from .threads import LIMITS, in_threads, thread_count
+from .threads import LIMITS, thread_count
 
 BATCH_CHARACTERS = 1 << 17  # fits the CPU's own cache
 BATCH_CELLS = 1 << 25  # characters times dimensions: bounds the rows of a batch's unseen tokens

@@ -18,8 +18,9 @@ from ..files.output import check_output, replacing
 from ..files.progress import Reporter
 from ..files.read_options import ReadOptions
 from ..files.tables import Records, read_records
+from ..parallel.workers import in_threads
 from ..query.model import Model, load
-from ..query.threads import in_threads, thread_count
+from ..query.threads import thread_count
 from . import vector_files
 from .cluster_embed import embed_on_cluster
 from .vector_files import Embedded, Encoded

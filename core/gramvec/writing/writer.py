@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..cpus import meanwhile
 from ..errors import BadInput
 from ..files.output import replacing
 from ..kernels import spelling
+from ..parallel.workers import meanwhile
 from ..query.composer import Composer
 from ..query.engine import Engine
 from ..store import container

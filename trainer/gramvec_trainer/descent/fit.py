@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from gramvec.cpus import meanwhile
+from gramvec.parallel.workers import meanwhile
 from gramvec.writing.draft import Draft
 
 from .. import subwords

@@ -12,12 +12,12 @@ import threadpoolctl
 
 import gramvec
 from gramvec import BadInput, Model
-from gramvec.cpus import cpu_count
 from gramvec.files.input_file import InputFile
 from gramvec.files.output import PathLike, check_output
 from gramvec.files.progress import Reporter
 from gramvec.files.read_options import ReadOptions
 from gramvec.options import split_options
+from gramvec.parallel.cpus import cpu_count
 from gramvec.store.matrices import Array, unit
 from gramvec.writing.draft import Draft
 from gramvec.writing.writer import write_model

@@ -16,9 +16,10 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from gramvec.cpus import cpu_count
 from gramvec.errors import BadInput
 from gramvec.files.progress import Reporter
+from gramvec.parallel.cpus import cpu_count
+from gramvec.parallel.workers import Workers
 from gramvec.query.tokenizing import Memo
 from gramvec.store.matrices import Array
 from gramvec.text.tokens import Tokenizer
@@ -29,7 +30,6 @@ from .pieces import Block, Piece
 from .shelf import Shelf, Shelved
 from .vocabulary import Counted, Tally, Vocabulary, merge
 from .volumes import Volume, count_piece, encode
-from .workers import Workers
 
 _HELD_PIECES = 10_000  # counted while an earlier one is still being read; they wait on disk
 

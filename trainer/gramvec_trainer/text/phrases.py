@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from gramvec.parallel.workers import Workers
 from gramvec.store.matrices import Array
 from gramvec.store.ragged import Ragged
 
@@ -20,7 +21,6 @@ from ..kernels.phrases import Matcher, fill_matcher, join
 from .collocations import collocations, leaning_words
 from .vocabulary import Vocabulary
 from .volumes import encode
-from .workers import Workers
 
 ROUNDS = 2  # the second joins phrases to words and to each other
 MAX_WORDS = 6  # in a phrase

@@ -8,9 +8,8 @@ from typing import IO, Any, NamedTuple, Self
 
 import numpy as np
 
+from gramvec.parallel.workers import Workers
 from gramvec.store.matrices import Array
-
-from .workers import Workers
 
 
 class Shelved(NamedTuple):

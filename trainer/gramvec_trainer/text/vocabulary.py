@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gramvec.parallel.workers import Workers
 from gramvec.store.matrices import Array
 
 from .interner import number_strings
 from .shelf import Shelf, Shelved
 from .volumes import ENTRY, Volume, marks_of, spell
-from .workers import Workers
 
 RANGE_ENTRIES = 1 << 17  # added up at once, unless that takes more than MAX_RANGES
 MAX_RANGES = 256

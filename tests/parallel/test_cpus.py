@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from gramvec import cpus
+from gramvec.parallel import cpus
 
 
 @pytest.mark.parametrize(

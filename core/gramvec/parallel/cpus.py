@@ -1,13 +1,8 @@
-"""How many CPUs this process can keep busy, and a way to use one more of them."""
+"""How many CPUs this process can keep busy."""
 
 import math
 import os
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
-
-T = TypeVar("T")
 
 CGROUPS = Path("/sys/fs/cgroup")
 MEMBERSHIP = Path("/proc/self/cgroup")
@@ -17,14 +12,6 @@ def cpu_count() -> int:
     """The CPUs that it may run on, or fewer where a cgroup, such as a container, has a quota."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([allowed or 1, *_quotas()])
-
-
-def meanwhile(threads: int, work: Callable[..., T], *arguments: Any) -> Future[T]:
-    """Start work whose result is needed later. A caller that may use one thread waits for it."""
-    pool = ThreadPoolExecutor(1)
-    future = pool.submit(work, *arguments)
-    pool.shutdown(wait=threads == 1)
-    return future
 
 
 def _quotas() -> list[int]:

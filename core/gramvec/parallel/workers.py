@@ -1,16 +1,35 @@
-"""Running a function over items on several threads, with the results in order."""
+"""Running work on other threads."""
 
 import collections
 import itertools
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
-from gramvec.errors import BadInput
+from ..errors import BadInput
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def meanwhile(threads: int, work: Callable[..., Result], *arguments: Any) -> Future[Result]:
+    """Start work whose result is needed later. A caller that may use one thread waits for it."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work, *arguments)
+    pool.shutdown(wait=threads == 1)
+    return future
+
+
+def in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """`Workers.map`, with the first item alone, or every thread would load the same kernels."""
+    items = iter(items)
+    yield from map(work, itertools.islice(items, 1 if threads > 1 else None))
+    if threads > 1:
+        with Workers(threads) as workers:
+            yield from workers.map(work, items)
 
 
 class Workers:
@@ -30,9 +49,10 @@ class Workers:
     def map(
         self, work: Callable[[Item], Result], items: Iterable[Item], most_held: int = 0
     ) -> Iterator[Result]:
-        """Items are taken only as threads come free, and the error raised is that of the first.
+        """The results in order. Items are taken only as threads come free.
 
-        While one item is slow, up to `most_held` later results wait for it: by default, a few.
+        The error raised is that of the first item. While one item is slow, up to `most_held` later
+        results wait for it: by default, a few.
         """
         if self._threads == 1 or (isinstance(items, list | range) and len(items) == 1):
             yield from map(work, items)
