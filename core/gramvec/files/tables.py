@@ -25,6 +25,21 @@ class Records(NamedTuple):
     kept: Columns  # further fields, as the file has them
 
 
+class RecordIds:
+    """Follows the records of several files. Either all have ids, or all get their numbers."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._done = name, 0
+        self._given: bool | None = None
+
+    def of(self, file: object, ids: Sequence[Any] | None, count: int) -> Sequence[Any]:
+        """For the next `count` records."""
+        if self._given not in (None, ids is not None):
+            raise BadInput(f"{file}: some records have a field {self._name!r}, and others do not")
+        self._given, self._done = ids is not None, self._done + count
+        return ids or range(self._done - count + 1, self._done + 1)
+
+
 def is_table(file: InputFile, fields: Sequence[str] = ()) -> bool:
     """By its ending, by starting as JSON does, or by a first line that names the fields."""
     if file.suffix in TABLE_SUFFIXES or json_records.looks_like_json(file.head()):
@@ -53,9 +68,9 @@ def read_records(
     """
     required = (*options.field, *keep, *filter(None, [id_field])) if options.field else ()
     id_name = id_field or USUAL_ID
-    done, had_ids = 0, None
+    record_ids = RecordIds(id_name)
     for path in paths:
-        file, before = InputFile(path, options.encoding), done
+        file, done = InputFile(path, options.encoding), 0
         if options.field or is_table(file):
             batches = _table_batches(file, Wanted(required, id_name), options)
         elif id_field or keep:
@@ -65,14 +80,9 @@ def read_records(
         for texts, columns in batches:
             if not texts:
                 continue
-            ids = columns.get(id_name)
-            if had_ids not in (None, ids is not None):
-                raise BadInput(f"{file}: some records have a field {id_name!r}, and others do not")
-            had_ids = ids is not None
-            if ids is not None:
-                _check_ids(file, ids, id_name, done - before)
-            numbers = range(done + 1, done + 1 + len(texts))
-            yield Records(ids or numbers, texts, {field: columns[field] for field in keep})
+            ids = record_ids.of(file, columns.get(id_name), len(texts))
+            _check_ids(file, ids, id_name, done)
+            yield Records(ids, texts, {field: columns[field] for field in keep})
             done += len(texts)
 
 
@@ -91,7 +101,7 @@ def _read_columns(file: InputFile, wanted: Wanted, options: ReadOptions) -> Iter
     return delimited.read_columns(file, wanted, options.quoting)
 
 
-def _check_ids(file: InputFile, ids: list[Any], name: str, done: int) -> None:
+def _check_ids(file: InputFile, ids: Sequence[Any], name: str, done: int) -> None:
     if all(ids):
         return
     for number, value in enumerate(ids, done + 1):

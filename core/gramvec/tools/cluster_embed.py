@@ -8,8 +8,8 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import BadInput, GramvecError
-from ..files.tables import USUAL_ID, Records
+from ..errors import GramvecError
+from ..files.tables import USUAL_ID, RecordIds, Records
 from ..query.model import Model
 from ..query.threads import LIMITS
 from .cluster import SharedFile, connected
@@ -101,11 +101,8 @@ def _opened(shipped: Any) -> Model:
 
 
 def _numbered_through(batches: Iterable[_Batch]) -> Iterator[Embedded]:
-    """The part of `read_records` that looks across files."""
-    done, had_ids = 0, None
+    """Each file's records were numbered from 1, if they have no ids."""
+    record_ids = RecordIds(USUAL_ID)
     for path, (ids, vectors) in batches:
-        has_ids = not isinstance(ids, range)
-        if had_ids not in (None, has_ids):
-            raise BadInput(f"{path}: some records have a field {USUAL_ID!r}, and others do not")
-        yield Embedded(ids if has_ids else range(done + 1, done + 1 + len(ids)), vectors)
-        done, had_ids = done + len(ids), has_ids
+        given = None if isinstance(ids, range) else ids
+        yield Embedded(record_ids.of(path, given, len(ids)), vectors)
