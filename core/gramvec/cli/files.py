@@ -17,6 +17,7 @@ from .flags import (
     encoding_flag,
     flags,
     given,
+    id_field_flag,
     json_flag,
     model_flag,
     oov_flag,
@@ -42,7 +43,7 @@ def _format(output: Path, chosen: str | None, by_suffix: dict[str, str]) -> str:
     "--format", type=click.Choice(["npy", "jsonl", "pgvector"]), help="Default: by the ending."
 )
 @flags(ReadOptions)
-@click.option("--id-field", help='Default: "id" if there is one, or else the number of the text.')
+@id_field_flag
 @click.option("--pooling", type=click.Choice(get_args(Pooling)), help="Default: the model's.")
 @oov_flag
 @click.option("--ray", metavar="ADDRESS", help="Embed on the Ray cluster at this HOST:PORT.")

@@ -37,6 +37,9 @@ example_flag = click.option(
     metavar="TEXT",
     help="A sentence that uses the word. May be repeated.",
 )
+id_field_flag = click.option(
+    "--id-field", help='Default: "id" if there is one, or else the number of the text.'
+)
 encoding_flag = click.option("--encoding", default="utf-8", show_default=True, help="Of the input.")
 
 

@@ -15,13 +15,9 @@ from ..files.tables import read_records
 from ..options import split_options
 from ..query.hits import Hit, parse_where
 from ..query.model import Model, load
-from .flags import flags, given, json_flag, model_flag, output_flag, print_json
+from .flags import flags, given, id_field_flag, json_flag, model_flag, output_flag, print_json
 
 BATCH = 1024  # queries whose hits are held at once
-
-id_field_flag = click.option(
-    "--id-field", help='Default: "id" if there is one, or else the number of the text.'
-)
 
 
 @click.command()

@@ -1,1 +1,1 @@
-"""Jobs on whole files: embedding one, and scoring a model on one."""
+"""Jobs on whole files: embedding, indexing, shrinking, aligning and evaluating."""
