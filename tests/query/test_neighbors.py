@@ -112,24 +112,24 @@ def test_analogies_texts_and_candidates(starter):
 
 
 @pytest.mark.parametrize(
-    "query",
+    ("query", "says"),
     [
-        {},
-        {"word": "king", "k": 0},
-        {"word": "king", "text": "king"},
-        {"word": "king", "min_score": 2},
-        {"word": "king", "oov": "guess"},
-        {"word": "x" * 10**6},
-        {"positive": ["king"], "negative": ["king"]},
-        {"positive": "king"},
-        {"vector": [1, 2]},
-        {"vector": [0] * 100},
-        {"vector": [np.nan] * 100},
+        ({}, "give one of"),
+        ({"word": "king", "k": 0}, "k must be"),
+        ({"word": "king", "text": "king"}, "give one of"),
+        ({"word": "king", "min_score": 2}, "min_score must be"),
+        ({"word": "king", "oov": "guess"}, "oov must be"),
+        ({"word": "x" * 10**6}, "1,000 characters"),
+        ({"positive": ["king"], "negative": ["king"]}, "cancel out"),
+        ({"positive": "king"}, "not one string"),
+        ({"vector": [1, 2]}, "128 numbers"),
+        ({"vector": [0] * 128}, "not all zeros"),
+        ({"vector": [np.nan] * 128}, "must be finite"),
     ],
-    ids=lambda query: str(query)[:40],
+    ids=lambda value: str(value)[:40],
 )
-def test_bad_queries(starter, query):
-    with pytest.raises(gramvec.BadInput):
+def test_bad_queries(starter, query, says):
+    with pytest.raises(gramvec.BadInput, match=says):
         starter.neighbors(**query)
 
 
