@@ -73,7 +73,8 @@ def prose(lines):
 @given(st.lists(st.sampled_from([*"ab\0\x1f\x08\x0e! \t\r\v\f\n", "é", "abcdefg"]), max_size=60))
 def test_strings_are_numbered_in_order(characters):
     text = "".join(characters).encode()
-    found, counts = number_strings(text, room=1), collections.Counter(text.split())
+    found, text = number_strings(text, room=1), text.replace(b"\0", b" ")
+    counts = collections.Counter(text.split())
     distinct = found.text.tobytes().split(b"\n")[:-1]
     assert list(zip(distinct, found.counts.tolist(), strict=True)) == list(counts.items())
     lines = [[distinct.index(word) for word in line.split()] for line in text.split(b"\n")]

@@ -9,6 +9,7 @@ from numba import types
 from ..store.matrices import Array
 from .blocks import lowest_bit
 from .jit import inline, intrinsic, subroutine
+from .keys import LINE_FEED
 from .simd import I8, at, data, eight_bytes, prefetch, span, stack
 
 STEP = 64  # bytes that are read at once, so a text must end with this many spaces
@@ -16,9 +17,9 @@ PADDING = b" " * STEP
 SLOT = 4  # int64 numbers: three that hold the start of a chunk, then its id + 1, or 0 when free
 KEY_BYTES = 24
 WINDOW = 128  # chunks whose slots are fetched from memory together
+EDGES = 2 * WINDOW + STEP
 FULL = -1
 
-_LINE_FEED = ord("\n")
 _I64 = ir.IntType(64)
 
 
@@ -30,6 +31,17 @@ class ChunkTable(NamedTuple):
     offsets: Array  # int64[C + 1], into `text`
     size: Array  # int64[1]: the chunks so far
     multiplier: int  # of the hash: odd, and random so that no text can be made to collide
+
+
+class Scan(NamedTuple):
+    """How far `scan_on` has come in a text."""
+
+    place: int  # of the first byte not yet read
+    after_space: int  # 1 if the byte before it is white space
+    edges: int  # that were listed last time; an odd one starts a chunk that has not ended
+
+
+SCAN_START = Scan(0, 1, 0)
 
 
 @intrinsic
@@ -51,7 +63,25 @@ def _white_space(_: Any, text: Any, place: Any) -> Any:
 
 
 @inline
-def _up_to_eight(text: Array, start: int, end: int) -> int:
+def scan_on(text: Array, scan: Scan, edges: Array) -> Scan:
+    """List the start and the end of the next chunks in `edges`, int64[EDGES]. They are some WINDOW.
+
+    `text` is uint8, and ends with PADDING.
+    """
+    place, after_space, found = scan
+    edges[0], found = edges[max(found - 1, 0)], found & 1
+    while place + STEP <= len(text) and found < 2 * WINDOW:
+        spaces = _white_space(text, place)
+        changes = spaces ^ (spaces << 1 | after_space)
+        while changes:
+            edges[np.uint64(found)] = place + lowest_bit(changes)
+            found, changes = found + 1, changes & changes - 1
+        place, after_space = place + STEP, spaces >> 63 & 1
+    return Scan(place, after_space, found)
+
+
+@inline
+def up_to_eight(text: Array, start: int, end: int) -> int:
     """The bytes from `start` on as a number, with zeros from `end` on."""
     half_shift = 4 * min(max(end - start, 0), 8)  # a shift by all 64 bits is undefined
     bytes_read: int = eight_bytes(text, start)
@@ -83,7 +113,7 @@ def _add(table: ChunkTable, text: Array, start: int, end: int) -> int:
         return FULL
     for i in range(start, end):
         table.text[np.uint64(place + i)] = at(text, i)
-    table.text[place + end] = _LINE_FEED
+    table.text[place + end] = LINE_FEED
     table.offsets[chunk_id + 1] = place + end + 1
     table.size[0] = chunk_id + 1
     return chunk_id
@@ -112,30 +142,22 @@ def number_chunks(table: ChunkTable, text: Array, ids: Array) -> int:
 
     `text` is uint8, and ends with PADDING.
     """
-    edges = stack(2 * WINDOW + STEP, np.int64)  # the start and the end of each chunk
-    keys = stack(SLOT * (WINDOW + STEP), np.int64)
-    place = count = found = 0
-    after_space = 1
-    while place + STEP <= len(text):
-        while place + STEP <= len(text) and found < 2 * WINDOW:
-            spaces = _white_space(text, place)
-            changes = spaces ^ (spaces << 1 | after_space)
-            while changes:
-                edges[np.uint64(found)] = place + lowest_bit(changes)
-                found, changes = found + 1, changes & changes - 1
-            place, after_space = place + STEP, spaces >> 63 & 1
-        chunks = found >> 1
+    edges, keys = stack(EDGES, np.int64), stack(SLOT * EDGES // 2, np.int64)
+    scan, count = SCAN_START, 0
+    while scan.place + STEP <= len(text):
+        scan = scan_on(text, scan, edges)
+        chunks = scan.edges >> 1
         if count + chunks > len(ids):
             return FULL
 
         for i in range(chunks):
             start, end, key = at(edges, 2 * i), at(edges, 2 * i + 1), 0
             for j in range(3):
-                part = _up_to_eight(text, start + 8 * j, end)
+                part = up_to_eight(text, start + 8 * j, end)
                 keys[np.uint64(SLOT * i + j)] = part
                 key = _stirred(key, part, table.multiplier)
             for rest in range(start + KEY_BYTES, end, 8):
-                key = _stirred(key, _up_to_eight(text, rest, end), table.multiplier)
+                key = _stirred(key, up_to_eight(text, rest, end), table.multiplier)
             slot = key >> 32 & len(table.slots) - SLOT
             keys[np.uint64(SLOT * i + 3)] = slot
             prefetch(table.slots, slot)
@@ -147,5 +169,4 @@ def number_chunks(table: ChunkTable, text: Array, ids: Array) -> int:
                 return FULL
             ids[np.uint64(count + i)] = chunk_id
         count += chunks
-        edges[0], found = edges[max(found - 1, 0)], found & 1  # a chunk may be unfinished
     return count

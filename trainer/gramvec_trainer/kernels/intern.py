@@ -1,22 +1,17 @@
 """Giving numbers to the strings between a text's white space, and rewriting numbered text."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
 
-from gramvec.kernels.jit import inline, intrinsic, kernel
-from gramvec.kernels.simd import I8, at, call, eight_bytes, prefetch, stack
+from gramvec.kernels.chunks import EDGES, SCAN_START, STEP, scan_on, up_to_eight
+from gramvec.kernels.jit import inline, kernel
+from gramvec.kernels.keys import LINE_FEED
+from gramvec.kernels.simd import at, prefetch, stack
 from gramvec.store.matrices import Array
 
 from .key_table import KeyTable, extended, number_in, put, slot_of
 from .lines import BREAK, MAX_LINE
-
-_SPACE, _LINE_FEED = b" \n"
-_EIGHT_SPACES = 0x2020202020202020
-_BATCH = 64  # strings whose slots are fetched from memory together
-_I64 = ir.IntType(64)
 
 
 class Strings(NamedTuple):
@@ -33,78 +28,51 @@ class Interned(NamedTuple):
     ids_written: int
 
 
-@intrinsic
-def _before_space(_: Any, eight: Any) -> Any:
-    """How many of eight bytes come before the first that is ASCII white space."""
-
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        vector = ir.VectorType(I8, 8)
-        each = builder.bitcast(arguments[0], vector)
-        spaces = builder.icmp_unsigned("==", each, vector([_SPACE] * 8))
-        controls = builder.icmp_unsigned("<", builder.sub(each, vector([9] * 8)), vector([5] * 8))
-        bits = builder.bitcast(builder.or_(spaces, controls), I8)
-        return builder.zext(call(builder, "llvm.cttz.i8", I8, bits, ir.IntType(1)(0)), _I64)
-
-    return types.int64(types.int64), emit
+@inline
+def _key_of(text: Array, start: int, end: int) -> int:
+    key = extended(0, up_to_eight(text, start, end))
+    for rest in range(start + 8, end, 8):
+        key = extended(key, up_to_eight(text, rest, end))
+    return key
 
 
 @inline
-def _eight_at(text: Array, place: int) -> int:
-    """With spaces for what lies past the end."""
-    if place + 8 <= len(text):
-        return eight_bytes(text, place)  # type: ignore[no-any-return]
-    eight = _EIGHT_SPACES
-    for i in range(len(text) - 1, place - 1, -1):
-        eight = eight << 8 | at(text, i)
-    return eight
-
-
-@inline
-def _scan(text: Array, start: int) -> tuple[int, int]:
-    """The end and the key of the string that starts here. It may be empty."""
-    end, key = start, 0
-    while True:
-        eight = _eight_at(text, end)
-        length = _before_space(eight)
-        end += length
-        if length < 8:
-            after = -1 << 8 * length
-            return end, extended(key, eight & ~after | _EIGHT_SPACES & after)
-        key = extended(key, eight)
+def _note_line_ends(text: Array, start: int, end: int, ids: Array, count: int) -> int:
+    """Add a BREAK for each line feed in this white space, and return the new count."""
+    while start < end:
+        ids[np.uint64(count)] = BREAK
+        count, start = count + (at(text, start) == LINE_FEED), start + 1
+    return count
 
 
 @kernel
 def intern(text: Array, strings: Strings, ids: Array) -> Interned:
     """Write each string's number, and BREAK for each line feed.
 
-    `text` is uint8[N], and `ids` int32[N + 1]. `strings` is empty, and its text has N + 1 bytes.
+    `text` is uint8[N], and ends with PADDING. `ids` is int32[N]. `strings` is empty, and its text
+    has N bytes.
     """
-    table, distinct, count, place = strings.table, 0, 0, 0
-    starts, ends, keys = stack(_BATCH, np.int64), stack(_BATCH, np.int64), stack(_BATCH, np.int64)
-    while place < len(text):
-        batch = 0
-        while batch < _BATCH and place < len(text):
-            end, key = _scan(text, place)
-            prefetch(table.slots, key & len(table.slots) - 1)
-            starts[batch], ends[batch], keys[batch] = place, end, key
-            batch, place = batch + 1, end + 1
-        for i in range(batch):
-            if ends[i] > starts[i]:
-                slot = slot_of(table, keys[i])
-                if number_in(table, slot) < 0:
-                    if distinct == len(table.keys):
-                        return Interned(-1, 0)
-                    put(table, slot, keys[i], distinct)
-                    _keep(strings, distinct, text, starts[i], ends[i])
-                    distinct += 1
-                number = number_in(table, slot)
-                strings.counts[np.uint64(number)] += 1
-                ids[np.uint64(count)] = number
-                count += 1
-            if ends[i] < len(text):
-                ids[np.uint64(count)] = BREAK
-                count += at(text, ends[i]) == _LINE_FEED
-    return Interned(distinct, count)
+    table, edges, keys = strings.table, stack(EDGES, np.int64), stack(EDGES // 2, np.int64)
+    scan, distinct, count, end = SCAN_START, 0, 0, 0
+    while scan.place + STEP <= len(text):
+        scan = scan_on(text, scan, edges)
+        for i in range(scan.edges >> 1):
+            keys[i] = _key_of(text, at(edges, 2 * i), at(edges, 2 * i + 1))
+            prefetch(table.slots, keys[i] & len(table.slots) - 1)
+        for i in range(scan.edges >> 1):
+            count = _note_line_ends(text, end, at(edges, 2 * i), ids, count)
+            end, slot = at(edges, 2 * i + 1), slot_of(table, keys[i])
+            if number_in(table, slot) < 0:
+                if distinct == len(table.keys):
+                    return Interned(-1, 0)
+                put(table, slot, keys[i], distinct)
+                _keep(strings, distinct, text, at(edges, 2 * i), end)
+                distinct += 1
+            number = number_in(table, slot)
+            strings.counts[np.uint64(number)] += 1
+            ids[np.uint64(count)] = number
+            count += 1
+    return Interned(distinct, _note_line_ends(text, end, len(text), ids, count))
 
 
 @inline
@@ -113,7 +81,7 @@ def _keep(strings: Strings, number: int, text: Array, start: int, end: int) -> N
     for i in range(start, end):
         strings.text[np.uint64(place)] = at(text, i)
         place += 1
-    strings.text[place] = _LINE_FEED
+    strings.text[place] = LINE_FEED
     strings.offsets[number + 1], strings.counts[number] = place + 1, 0
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gramvec.kernels.chunks import PADDING
 from gramvec.store.matrices import Array, frozen
 
 from ..kernels.intern import Strings, intern
@@ -21,17 +22,17 @@ class Numbered(NamedTuple):
     counts: Array  # int32
 
 
-def number_strings(text: bytes | Array, room: int = 0) -> Numbered:
+def number_strings(text: bytes, room: int = 0) -> Numbered:
     """`room` is a guess at how many distinct strings there are."""
-    text = frozen(np.frombuffer(text, np.uint8))
+    padded = frozen(np.concatenate([np.frombuffer(part, np.uint8) for part in (text, PADDING)]))
     room = room or len(text) // USUAL_BYTES
-    ids, kept = np.empty(len(text) + 1, np.int32), np.empty(len(text) + 1, np.uint8)
+    ids, kept = np.empty(len(padded), np.int32), np.empty(len(padded), np.uint8)
     while True:
         table = KeyTable.with_room(room)
         room = len(table.keys)
         counts, offsets = np.empty(room, np.int32), np.empty(room + 1, np.uint32)
         offsets[0] = 0
-        distinct, length = intern(text, Strings(table, counts, offsets, kept), ids)
+        distinct, length = intern(padded, Strings(table, counts, offsets, kept), ids)
         if distinct >= 0:
             offsets = offsets[: distinct + 1]
             return Numbered(ids[:length], kept[: offsets[-1]], offsets, counts[:distinct])

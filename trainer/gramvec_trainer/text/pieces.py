@@ -35,7 +35,7 @@ class Block(NamedTuple):
         """Any part of the text that is cut between characters, as reading it as text leaves it."""
         if not self.unchecked:
             return part
-        if b"\0" in part:
+        if b"\0" in self.text:  # it cuts chunks, so it is in none of them
             self._check_files()
         try:
             has_mark = "\ufeff" in part.decode()
