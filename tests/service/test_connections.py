@@ -1,5 +1,6 @@
 """Clients that are slow, silent, gone or greedy must not harm the others."""
 
+import asyncio
 import contextlib
 import http.client
 import json
@@ -7,6 +8,7 @@ import re
 import shutil
 import subprocess
 import time
+from unittest import mock
 
 import pytest
 from clients import (
@@ -27,6 +29,9 @@ from support import GRAMVEC, eventually, serving
 from gramvec import load
 from gramvec_service import limits
 from gramvec_service.errors import Refusal
+from gramvec_service.gateway.admission import Buffers
+from gramvec_service.gateway.exchange import Exchange
+from gramvec_service.gateway.messages import Reply, Request
 from gramvec_service.settings import Settings
 
 H2C = b"Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAMAAABk\r\n"
@@ -215,3 +220,16 @@ def test_only_marks_outside_strings_count_as_values(text):
     limits.check_json(json.dumps([text, text * 20_000, text]).encode(), small)
     with pytest.raises(Refusal):
         limits.check_json(json.dumps([text] * 20_000).encode(), small)
+
+
+def test_a_large_reply_ends_with_its_last_byte():
+    """A client sends its next request then. If that seems pipelined, a large one is cut off."""
+    sent, pieces = [], [b"a" * 50_000, b"b" * 50_000]
+
+    async def send(message):
+        sent.append((message.get("body"), message.get("more_body", False)))
+
+    asked = Request("POST", "/embed", b"", {}, mock.Mock(settings=Settings()))
+    exchange = Exchange(asked, mock.Mock(), Buffers(Settings()), None, send)
+    asyncio.run(exchange.reply(Reply(200, b"text/plain", pieces)))
+    assert sent[1:] == [(pieces[0], True), (pieces[1], False)]

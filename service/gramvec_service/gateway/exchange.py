@@ -69,9 +69,12 @@ class Exchange:
         await self._send({"type": "http.response.start", "status": self.status, "headers": headers})
 
     async def _send_slowly(self, pieces: list[bytes]) -> None:
-        """No faster than the client reads, and with turns for the other clients."""
-        for piece in pieces:
+        """No faster than the client reads, and with turns for the other clients.
+
+        The last piece ends the reply, or the client's next request would seem to come too early.
+        """
+        for piece in pieces[:-1]:
             self.connection.require_client()
             await self._send({"type": "http.response.body", "body": piece, "more_body": True})
             await asyncio.sleep(0)
-        await self._send({"type": "http.response.body"})
+        await self._send({"type": "http.response.body", "body": pieces[-1]})
