@@ -5,10 +5,18 @@ Item 0 is the number of home slots and item 1 the bits that a value takes. Each 
 table a few check bits. Probing runs forward and never wraps, so it ends even in a damaged table.
 """
 
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+
 from ..store import hash_table
 from ..store.matrices import Array
-from .jit import inline
-from .simd import at, prefetch
+from .blocks import lowest_bit
+from .jit import inline, intrinsic
+from .simd import I32, at, data, load_vector, prefetch, splat
+
+LINE_BYTES = 64
 
 cell_of = inline(hash_table.cell_of)
 
@@ -22,11 +30,42 @@ def home(table: Array, key: int) -> int:
     return slot
 
 
+@intrinsic
+def _stops(_: Any, table: Any, first: Any, wanted: Any, bits: Any) -> Any:
+    """A bit for each slot of the cache line from `first` on: whether it is free, or is `wanted`
+    but for its value's `bits`."""
+    item = ir.IntType(table.dtype.bitwidth)
+    lanes = ir.VectorType(item, 8 * LINE_BYTES // item.width)
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        address = builder.gep(data(context, builder, table, arguments[0]), [arguments[1]])
+        slots, zeros = load_vector(builder, address, lanes, I32(0)), lanes(None)
+        pattern, shift = (
+            splat(builder, builder.trunc(each, item), lanes.count) for each in arguments[2:]
+        )
+        signless = builder.shl(builder.xor(slots, pattern), lanes([1] * lanes.count))
+        checks = builder.lshr(builder.lshr(signless, lanes([1] * lanes.count)), shift)
+        stops = builder.or_(*(builder.icmp_unsigned("==", each, zeros) for each in (slots, checks)))
+        return builder.zext(builder.bitcast(stops, ir.IntType(lanes.count)), ir.IntType(64))
+
+    return types.int64(table, types.intp, types.int64, types.int64), emit
+
+
 @inline
 def probe(table: Array, key: int, slot: int, limit: int) -> tuple[int, int]:
-    """The next value below `limit` that may be this key's, or -1; and the slot to go on from."""
-    while slot < len(table) and at(table, slot) != 0:
-        bits = table[1] & 31
+    """The next value below `limit` that may be this key's, or -1; and the slot to go on from.
+
+    It passes other keys' slots a cache line at a time: the CPU cannot foresee how many there are.
+    """
+    line = LINE_BYTES // table.itemsize
+    while slot < len(table):
+        bits, first = table[1] & 31, slot & -line
+        if first + line < len(table):
+            slot += lowest_bit(
+                (_stops(table, first, key << bits, bits) | 1 << line) >> slot - first
+            )
+        if at(table, slot) == 0:
+            break
         value = (at(table, slot) ^ key << bits) & (1 << 8 * table.itemsize - 1) - 1
         slot += 1
         if value >> bits == 0 and 0 < value <= limit:
