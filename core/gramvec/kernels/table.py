@@ -27,6 +27,7 @@ def home(table: Array, key: int) -> int:
     capacity = table[0] & 0x7FFFFFFF if len(table) > 2 else 0
     slot: int = 2 + cell_of(key, capacity)
     prefetch(table, slot)
+    prefetch(table, slot + LINE_BYTES // 2 // table.itemsize)  # a search often runs on so far
     return slot
 
 
