@@ -22,7 +22,7 @@ from .keys import (
 from .parts import NO_PART, Part, find_parts, is_compound
 from .records import Means, Source, context_weight
 from .rows import add_row, add_rows, clear, fetch_row, length_of, rescale, row_products
-from .simd import accumulate, span, stack
+from .simd import accumulate, at, span, stack
 from .spelling import NO_GUESS, REPLACING, SUGGESTING, Evidence, best_guess
 from .table import home
 
@@ -31,6 +31,7 @@ CORRECTION_SHARE = 0.8  # of a repaired word's direction
 LEAST_CLOSENESS = 0.42  # of a part that is leant on
 LEAST_HALF_CLOSENESS = 0.25
 LARGEST_GAP = 0.2  # in closeness, between two parts that are both leant on
+TALLY_BASE = 1 << 16  # a tally is a word's known n-grams times this, plus all of them
 PART_WEIGHT = 2.5  # times a part's closeness, where the n-grams weigh 1
 
 _divisor, _most_ngrams = inline(mean_divisor), inline(most_ngrams)
@@ -108,18 +109,21 @@ def _leant_on(part: Part, other: Part, compound: bool) -> Part:
 
 @subroutine
 def look_up(
-    lexicon: Lexicon, word: Array, means: int, whole: bool | None, measure: bool, out: Array
+    lexicon: Lexicon, word: Array, means: int, whole: bool | None, tallies: Array, out: Array
 ) -> Found:
     """Write the vector of a word (uint8, UTF-8) into `out` (float32[D]).
 
     `means` is a set of Means. With None for `whole`, the code for those is left out. A known
-    word's n-grams are counted only if `measure`.
+    word's n-grams are counted only if there are `tallies`, uint32[V], which remember the counts.
     """
     word_id = find_word(lexicon.words, word)
-    known = total = 0
+    tally = at(tallies, word_id) if 0 <= word_id < len(tallies) else -1
+    known, total = divmod(max(tally, 0), TALLY_BASE)
     clear(out)
-    if word_id < 0 or measure:
+    if word_id < 0 or tally == 0:
         known, total = compose(lexicon.ngrams, word, word_id < 0, out)
+    if tally == 0 and total < TALLY_BASE:
+        tallies[word_id] = known * TALLY_BASE + total
     if word_id >= 0:
         add_row(lexicon.vectors, word_id, 1.0, out)
         found = plainly(Source.VOCABULARY.value, word_id, known, total)
@@ -178,7 +182,13 @@ def _improve(
 
 @kernel
 def word_vectors(
-    lexicon: Lexicon, text: bytes, means: int, whole: bool | None, out: Array, facts: Array
+    lexicon: Lexicon,
+    tallies: Array,
+    text: bytes,
+    means: int,
+    whole: bool | None,
+    out: Array,
+    facts: Array,
 ) -> int:
     """Write the vector of each line of `text`, and count the lines that get zeros instead.
 
@@ -186,7 +196,7 @@ def word_vectors(
     `facts` is FACTS[lines], or empty. Returns -1 if a word needs the `whole` of `look_up`.
     """
     dim, lines = lexicon.vectors.values.shape[1], span(text, 0, len(text))
-    end, unanswered = -1, 0
+    end, unanswered, tallies = -1, 0, tallies if len(facts) else tallies[:0]
     for i in range(len(out) // dim):
         start = min(end + 1, len(lines))
         end = next_of(lines, start, LINE_FEED)
@@ -194,7 +204,7 @@ def word_vectors(
         if next_of(word, 0, SPACE) < len(word) and find_word(lexicon.words, word) < 0:
             found = plainly(Source.SEVERAL.value, -1, 0, 0)
         elif len(word):
-            found = look_up(lexicon, word, means, whole, len(facts) > 0, vector)
+            found = look_up(lexicon, word, means, whole, tallies, vector)
         else:
             found = plainly(Source.NONE.value, -1, 0, 0)
         if found.source == Source.DEFERRED.value:

@@ -20,16 +20,17 @@ from ..store.patterns import NO_PATTERNS, learn_patterns
 class WordKernels:
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = pinned(lexicon)
+        self._tallies = np.zeros(len(lexicon.words.counts), np.uint32)
         self._lacks_patterns = lexicon.patterns is NO_PATTERNS
         self._ready: tuple[Callable[..., int], Lexicon, bool | None] | None = None
 
     def compose(self, lines: bytes, means: int, out: Array, facts: Array) -> int:
         """As `kernels.compose.word_vectors`."""
         kernel, lexicon, whole = self._ready or self._load(None)
-        unanswered = kernel(lexicon, lines, means, whole, out, facts)
+        unanswered = kernel(lexicon, self._tallies, lines, means, whole, out, facts)
         if unanswered < 0:
             kernel, lexicon, whole = self._load(True)
-            unanswered = kernel(lexicon, lines, means, whole, out, facts)
+            unanswered = kernel(lexicon, self._tallies, lines, means, whole, out, facts)
         return unanswered
 
     def whole_lexicon(self) -> Lexicon:
@@ -43,6 +44,6 @@ class WordKernels:
 
     def _load(self, whole: bool | None) -> tuple[Callable[..., int], Lexicon, bool | None]:
         lexicon = self.whole_lexicon() if whole else self.lexicon
-        example = (b"", 0, whole, np.empty(0, np.float32), NO_FACTS)
+        example = (self._tallies, b"", 0, whole, np.empty(0, np.float32), NO_FACTS)
         self._ready = specialised(word_vectors, lexicon, *example), lexicon, whole
         return self._ready
