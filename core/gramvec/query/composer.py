@@ -81,7 +81,7 @@ class Composer:
         out, facts = np.empty(engine.dim, np.float32), np.empty(1, FACTS)
         if not engine.word_kernels.compose(line, means, out, facts):
             vector = unit(out) if normalize else out
-            return Lookup(**self._describer.one(word, vector, facts.item(0)))
+            return self._describer.one(word, vector, facts.item(0))
         found: Lookup = self.lookups([word], oov, normalize)[0]  # it may be several tokens
         if found.vector is None:
             raise NoVector(word)

@@ -1,4 +1,4 @@
-"""From what the kernels report of a word to the fields of its `Lookup`."""
+"""From what the kernels report of words to their `Lookup`s, or to the same as dicts."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,12 +8,14 @@ import numpy as np
 from ..kernels.records import Source
 from ..store.matrices import Array
 from ..store.words import WordList
-from .results import SOURCES
+from .results import SOURCES, Lookup
 
-COLUMNS_FROM = 30  # words; with fewer, NumPy's overhead is more than it saves
+COLUMNS_FROM = 40  # words; with fewer, NumPy's overhead is more than it saves
 
 # Reading an enum's member takes as long as finding a word.
 _VOCABULARY, _SPELLING = int(Source.VOCABULARY), int(Source.SPELLING)
+_STEPS = 1e4  # that a confidence is rounded to; `round` is much slower
+_SOURCES = np.array(SOURCES, object)
 
 
 class Describer:
@@ -22,44 +24,46 @@ class Describer:
         self._words, self._size = words, len(words)
         self._twins, self._twin_of = twins, twins.data.cast("B").cast("i")
 
-    def one(self, word: str, vector: Any, facts: Any) -> dict[str, Any]:
-        """The fields that apply. `facts` is a row of FACTS, as a tuple."""
-        source, word_id, known, total, seen, head, tail, suggestion, confidence = facts
+    def one(self, word: str, vector: Any, facts: Any) -> Lookup:
+        """`facts` is a row of FACTS, as a tuple."""
+        source, word_id, known, total, seen, head, tail, guess, confidence = facts
         in_vocab = source == _VOCABULARY and word_id >= 0
-        fields = {
-            "word": word,
-            "vector": vector,
-            "in_vocab": in_vocab,
-            "source": SOURCES[source],
-            "coverage": known / total if total else float(source == _VOCABULARY),
-        }
-        if in_vocab:
-            suggestion = self._twin_of[word_id]
-        elif word_id >= 0 and source == _SPELLING:
-            fields["corrected"] = self._words[word_id]
-        elif head >= 0 or tail >= 0:
-            fields["parts"] = self._words.at((head, tail))
-        if 0 <= suggestion < self._size:
-            fields["suggestion"] = self._words[suggestion]
-        if confidence:
-            fields["confidence"] = int(confidence * 1e4 + 0.5) / 1e4  # `round` is much slower
-        if seen:
-            fields["seen"] = seen
-        return fields
+        guess = self._twin_of[word_id] if in_vocab else guess
+        coverage = known / total if total else float(source == _VOCABULARY)
+        corrected = self._words[word_id] if source == _SPELLING and word_id >= 0 else None
+        suggestion = self._words[guess] if 0 <= guess < self._size else None
+        parts = self._words.at((head, tail)) if head >= 0 or tail >= 0 else None
+        confidence = int(confidence * _STEPS + 0.5) / _STEPS if confidence else None
+        required = (word, vector, in_vocab, SOURCES[source], coverage)
+        optional = (corrected, suggestion, confidence, parts, seen or None, None)
+        return tuple.__new__(Lookup, required + optional)  # Lookup() takes twice as long
 
-    def many(self, words: list[str], vectors: Sequence[Any], facts: Array) -> list[dict[str, Any]]:
-        """`one` for each word. Most are known words with no twin, which are made from columns."""
+    def dicts(self, words: list[str], vectors: Sequence[Any], facts: Array) -> list[dict[str, Any]]:
+        """`Lookup.as_dict` for each word. Working a column at a time is several times as fast."""
         if len(words) < COLUMNS_FROM:
-            return list(map(self.one, words, vectors, facts.tolist()))
-        coverages = (facts["known"] / np.maximum(facts["total"], 1)).tolist()
+            return [each.as_dict() for each in map(self.one, words, vectors, facts.tolist())]
+        sources, ids, totals = facts["source"], facts["word_id"], facts["total"]
+        in_vocab = (sources == _VOCABULARY) & (ids >= 0)
+        coverages = np.where(totals, facts["known"] / np.maximum(totals, 1), sources == _VOCABULARY)
+        columns = (in_vocab.tolist(), _SOURCES[sources].tolist(), coverages.tolist())
         replies = [
-            {"word": word, "vector": v, "in_vocab": True, "source": "vocabulary", "coverage": share}
-            for word, v, share in zip(words, vectors, coverages, strict=True)
+            {"word": word, "vector": vector, "in_vocab": known, "source": source, "coverage": share}
+            for word, vector, known, source, share in zip(words, vectors, *columns, strict=True)
         ]
-        ids = facts["word_id"]
-        plain = (facts["source"] == _VOCABULARY) & (ids >= 0) & (facts["total"] > 0)
-        plain[plain] = self._twins[ids[plain]] < 0
-        others = np.flatnonzero(~plain)
-        for i, row in zip(others.tolist(), facts[others].tolist(), strict=True):
-            replies[i] = self.one(words[i], vectors[i], row)
+
+        def add(name: str, where: Array, values: list[Any]) -> None:
+            for i, value in zip(np.flatnonzero(where).tolist(), values, strict=True):
+                replies[i][name] = value
+
+        corrected = (sources == _SPELLING) & (ids >= 0)
+        add("corrected", corrected, self._words.at(ids[corrected].tolist()))
+        guesses = np.where(in_vocab, self._twins[ids], facts["suggestion"])
+        suggested = (guesses >= 0) & (guesses < self._size)
+        add("suggestion", suggested, self._words.at(guesses[suggested].tolist()))
+        confidences = np.floor(facts["confidence"].astype(np.float64) * _STEPS + 0.5) / _STEPS
+        add("confidence", confidences > 0, confidences[confidences > 0].tolist())
+        pairs = np.column_stack([facts["head"], facts["tail"]])
+        has_parts = (pairs >= 0).any(axis=1)
+        add("parts", has_parts, list(map(self._words.at, pairs[has_parts].tolist())))
+        add("seen", facts["seen"] > 0, facts["seen"][facts["seen"] > 0].tolist())
         return replies

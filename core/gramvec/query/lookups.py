@@ -34,10 +34,9 @@ class Lookups(Sequence[Lookup]):
         if isinstance(i, slice):
             return [self[place] for place in range(len(self))[i]]
         vector = None if self.missing[i] else self.vectors[i]
-        fields = self._describer.one(self._words[i], vector, self._facts.item(i))
-        if tokens := self._tokens.get(i % len(self)):
-            fields["tokens"] = list(tokens)
-        return Lookup(**fields)
+        found = self._describer.one(self._words[i], vector, self._facts.item(i))
+        tokens = self._tokens.get(i % len(self))
+        return found._replace(tokens=list(tokens)) if tokens else found
 
     def __iter__(self) -> Iterator[Lookup]:
         return map(self.__getitem__, range(len(self)))
@@ -49,7 +48,7 @@ class Lookups(Sequence[Lookup]):
 
     def as_dicts(self, vectors: Sequence[Any]) -> list[dict[str, Any]]:
         """`Lookup.as_dict` for every word, several times faster, with these for the vectors."""
-        replies = self._describer.many(self._words, vectors, self._facts)
+        replies = self._describer.dicts(self._words, vectors, self._facts)
         for i in self._tokens:
             replies[i] = self[i].as_dict() | {"vector": vectors[i]}
         return replies

@@ -20,7 +20,7 @@ class WordList:
         return len(self._offsets) - 1
 
     def __getitem__(self, rank: int) -> str:
-        return self.at([rank])[0]
+        return self.at((rank,))[0]
 
     def at(self, ranks: Iterable[int]) -> list[str]:
         """A rank of -1 is skipped."""
