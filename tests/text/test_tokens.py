@@ -8,6 +8,7 @@ from support import fnv, ngrams_of
 
 import gramvec
 from gramvec.store.arrays import NgramRule
+from gramvec.text.query_text import word_line, word_lines
 from gramvec.text.tokens import tokenize
 from gramvec.writing import hashing
 from gramvec.writing.draft import Draft
@@ -70,6 +71,14 @@ def test_composed_and_decomposed_text_have_the_same_tokens(text):
 def test_a_text_has_the_tokens_of_its_chunks(text, tokenizer):
     each = [token for chunk in text.split() for token in tokenize(chunk, tokenizer).split()]
     assert tokenize(text, tokenizer).split() == each
+
+
+@given(
+    st.lists((st.text(AWKWARD) | st.text("aB1\n")).filter(str.strip), max_size=6),
+    st.sampled_from(["words", "words-1", "whitespace"]),
+)
+def test_a_batch_of_words_is_cut_as_each_is_alone(words, tokenizer):
+    assert word_lines(words, tokenizer) == b"\n".join(word_line(w, tokenizer) for w in words)
 
 
 def test_a_version_1_model_keeps_its_tokens_when_it_is_rewritten(tmp_path):

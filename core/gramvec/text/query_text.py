@@ -43,14 +43,19 @@ def text_line(text: str, tokenizer: Tokenizer) -> bytes:
     return b" ".join([tokenize(piece[0], tokenizer).encode() for piece in _PIECES(text)])
 
 
+def _check_word(word: str) -> None:
+    if isinstance(word, str) and len(word) > MAX_WORD:
+        raise BadInput(f"a word may have {MAX_WORD:,} characters, not {len(word):,}")
+    check_text(word)
+    if not word.strip(" \t\r\n"):
+        raise BadInput("a word must not be empty")
+
+
 def word_line(word: str, tokenizer: Tokenizer) -> bytes:
-    if isinstance(word, str):
-        if len(word) > MAX_WORD:
-            raise BadInput(f"a word may have {MAX_WORD:,} characters, not {len(word):,}")
-        if word.isascii() and word.isalnum():
-            return (word if tokenizer == "whitespace" else word.lower()).encode()
-        if not word.strip(" \t\r\n"):
-            raise BadInput("a word must not be empty")
+    """A word's tokens in UTF-8, with one space between them."""
+    if type(word) is str and word.isascii() and word.isalnum() and len(word) <= MAX_WORD:
+        return (word if tokenizer == "whitespace" else word.lower()).encode()
+    _check_word(word)
     return b" ".join(text_line(word, tokenizer).split())
 
 
@@ -60,7 +65,25 @@ def word_lines(words: list[str], tokenizer: Tokenizer) -> bytes:
         glued = "".join(words)
     except TypeError:
         glued = ""
-    if glued.isascii() and glued.isalnum() and all(words) and max(map(len, words)) <= MAX_WORD:
-        lines = "\n".join(words)
-        return (lines if tokenizer == "whitespace" else lines.lower()).encode()
-    return b"\n".join([word_line(word, tokenizer) for word in words])
+    if not (glued.isascii() and glued.isalnum() and all(words)):
+        words = _with_odd_ones_cut(words, tokenizer)
+    elif max(map(len, words)) > MAX_WORD:
+        _check_word(max(words, key=len))
+    lines = "\n".join(words).encode()
+    return lines if tokenizer == "whitespace" else lines.lower()  # it changes only A to Z
+
+
+def _with_odd_ones_cut(words: list[str], tokenizer: Tokenizer) -> list[str]:
+    """Only some words need the tokeniser, which takes them faster all at once."""
+    odd = [
+        i
+        for i, word in enumerate(words)
+        if not (type(word) is str and word.isascii() and word.isalnum() and len(word) <= MAX_WORD)
+    ]
+    for i in odd:
+        _check_word(words[i])
+    tokens = tokenize("\n".join([words[i].replace("\n", " ") for i in odd]), tokenizer)
+    cut = words.copy()
+    for i, line in zip(odd, tokens.split("\n"), strict=False):
+        cut[i] = " ".join(filter(None, line.split(" ")))
+    return cut
