@@ -25,6 +25,7 @@ from .threads import thread_count
 
 MAX_VARIED = 20  # words of a query; each is compared with each candidate
 SCANNED_TOGETHER = 32
+WORDS_FOR_A_NEIGHBOR = 100  # that may be decoded
 
 
 class _Pending(NamedTuple):
@@ -83,7 +84,14 @@ class Search:
         return any(related(own, word) for own in varied)
 
     def in_vocabulary(self, target: Target) -> Neighbors:
+        self._expect(1)
         return self._settled(self._begun(target))
+
+    def _expect(self, queries: int) -> None:
+        """With many neighbours to name, decoding the whole vocabulary once is worth its memory."""
+        if queries * self._k * WORDS_FOR_A_NEIGHBOR > self._size:
+            words = self._composer.words.all
+            self._words_at = lambda ids: [words[i] for i in ids if 0 <= i < len(words)]
 
     def _begun(self, target: Target) -> _Pending:
         banned, varied = self._banned(target), self._varied(target)
@@ -121,9 +129,7 @@ class Search:
                 else self.among(word_target(each), candidates, False)
                 for each in lookups
             ]
-        if len(lookups) * self._k > self._size // 8:  # worth decoding them all
-            words = self._composer.words.all
-            self._words_at = lambda ids: [words[i] for i in ids if i >= 0]
+        self._expect(len(lookups))
         starts = range(0, len(lookups), SCANNED_TOGETHER)
         threads = min(thread_count(), len(starts) // 2) if len(starts) > 3 else 1
         groups = (lookups[start : start + SCANNED_TOGETHER] for start in starts)
