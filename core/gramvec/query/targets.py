@@ -30,13 +30,14 @@ def word_target(found: Lookup) -> Target:
 def analogy_target(
     composer: Composer, positive: list[str], negative: list[str], oov: Oov | None
 ) -> Target:
-    found = composer.lookups(positive + negative, oov, normalize=True)
-    if found.missing.any():
-        raise NoVector(found[int(found.missing.argmax())].word)
-    total = found.vectors[: len(positive)].sum(axis=0) - found.vectors[len(positive) :].sum(axis=0)
-    if np.linalg.norm(total) < 1e-5:
+    found, total = [], np.zeros(composer.engine.dim, np.float32)
+    for sign, words in ((1, positive), (-1, negative)):
+        for word in words:
+            found.append(composer.lookup(word, oov))
+            total += sign * word_target(found[-1]).direction
+    if (length := math.sqrt(total.dot(total))) < 1e-5:
         raise BadInput("the positive and negative words cancel out")
-    return Target(unit(total), list(found))
+    return Target(total / length, found)
 
 
 def vector_target(vector: Any, dim: int) -> Target:
