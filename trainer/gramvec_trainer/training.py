@@ -25,6 +25,7 @@ from .options import Options, Running
 from .pairs import learn_pairs
 from .rare_words.learning import add_rare_words, most_rare
 from .run.job import Base, Job
+from .run.resources import return_freed_memory
 from .run.sizing import sized, sized_job, unset
 from .run.workspace import workspace
 from .text.numbering import number_words
@@ -64,6 +65,7 @@ def train(
         job = Job(options, running, threads, space, reporter, base, unset(options, given))
         draft = _draft(pieces, job)
         draft.items = base.draft.items if base else None
+        return_freed_memory()
         write_model(target, draft, scratch=space.folder, threads=threads)
     model = gramvec.load(target)
     if old is not None and not running.quiet:
@@ -106,5 +108,6 @@ def _draft(pieces: Iterable[Piece | bytes], job: Job) -> Draft:
     else:
         draft = fit(text, job)
     draft.pairs = pairs.result()
+    return_freed_memory()
     add_rare_words(draft, text, job)
     return draft

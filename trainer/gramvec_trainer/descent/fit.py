@@ -8,7 +8,7 @@ from gramvec.writing.draft import Draft
 from .. import subwords
 from ..run.checkpoint import Checkpoint
 from ..run.job import Job
-from ..run.resources import check_disk
+from ..run.resources import check_disk, return_freed_memory
 from ..run.teams import Teams
 from ..text.numbering import NumberedText
 from . import rates
@@ -47,6 +47,7 @@ def fit(text: NumberedText, job: Job) -> Draft:
     row_pulls = pulls(text.counts, visits, row_rates.contexts, options)
     copies = Copies(parameters, row_pulls, teams.current, threads)
     epochs = Epochs(copies, sampler.result(), text.tokens, keep, options)
+    return_freed_memory()
     _descend(epochs, parameters, digest.result(), job._replace(threads=threads))
     losses = epochs.position.epoch_losses()
     del epochs, sampler

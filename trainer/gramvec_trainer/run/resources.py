@@ -1,6 +1,8 @@
-"""Finding out early that the machine is too small for a run."""
+"""The memory and the disk that a run takes."""
 
+import ctypes
 import shutil
+import sys
 from pathlib import Path
 
 import psutil
@@ -28,3 +30,9 @@ def check_disk(folder: Path, needed: float) -> None:
             f"this model and its checkpoints need about {needed / 1e6:,.0f} MB of disk and "
             f"{free / 1e6:,.0f} MB is free: make room, {_ADVICE}"
         )
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what each thread has freed for that thread, so the stages' peaks would add up."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
