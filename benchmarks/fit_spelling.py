@@ -108,7 +108,7 @@ def fit(data):
 
     cells, features = (
         data.features[:, :SLIP_VIEWS].astype(int),
-        data.features[:, SLIP_VIEWS:].copy(),
+        data.features[:, spelling.FIRST_INPUT :].copy(),
     )
 
     def unpack(flat):

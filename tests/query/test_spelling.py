@@ -66,6 +66,15 @@ def test_many_listed_misspellings_are_repaired(starter):
     assert report["unseen_score"] > 35
 
 
+def test_words_that_are_typed_without_their_accents(quick, tmp_path):
+    meant = {"KIRMIZI": "kırmızı", "guclu": "güçlü", "prilis": "příliš", "prefere": "préféré"}
+    model = quick([" ".join(meant.values())] * 30 + topic_text(2000).splitlines())
+    assert {word: model.lookup(word).corrected for word in meant} == meant
+    assert model.correct("Guclu prilis").text == "Güçlü příliš"
+    indexed = gramvec.index(["gülcü", "güçlü", "uclu"], tmp_path / "items")
+    assert indexed.search("guclu")[0].text == "güçlü"
+
+
 def test_a_query_log(quick):
     """A frequent typo keeps its vector, gets a suggestion, and is no one's correction."""
     a, b = (topic[0] for topic in topic_stems()[:2])

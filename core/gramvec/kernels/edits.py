@@ -16,15 +16,17 @@ SLIP_VIEWS, SLIP_CELLS = 3, 2048
 
 # Places in a feature vector. The first SLIP_VIEWS hold cells of a table of slips: by the letters
 # alone, with the letter before, and with the one after. Then the kinds of edit, and their places.
-DOUBLED, UNDOUBLED, EXTRA_VOWEL, EXTRA, MISSING_VOWEL, MISSING = range(3, 9)
-ACCENT, OTHER_VOWEL, OTHER, SWAPPED = range(9, 13)
-AT_START, AT_END, NEAR_END, ADDED_AT_END, FROM_START, FROM_END, WIDE = range(13, 20)
-EDIT_FEATURES = 20
+UNACCENTED = 3  # 1 if the only fault is that several accents are left out, and all of them
+DOUBLED, UNDOUBLED, EXTRA_VOWEL, EXTRA, MISSING_VOWEL, MISSING = range(4, 10)
+ACCENT, OTHER_VOWEL, OTHER, SWAPPED = range(10, 14)
+AT_START, AT_END, NEAR_END, ADDED_AT_END, FROM_START, FROM_END, WIDE = range(14, 21)
+EDIT_FEATURES = 21
 
 _TABULATED = 0x2000  # the alphabets end here
 _BASE = np.array([ord(unicodedata.normalize("NFD", chr(c))[0]) for c in range(_TABULATED)])
 _VOWEL = np.isin(_BASE, [ord(c) for c in "aeiouyıаеиоуыэюяіαεηιουω"])
 _DIGIT = np.array([chr(c).isdigit() for c in range(_TABULATED)])
+_BASE[ord("ı")] = ord("i")  # Turkish is often typed without it, and its capital is I
 _BASE = _BASE.astype(np.int16)
 
 
@@ -97,11 +99,27 @@ def _name_slip(typed: Array, meant: Array, start: int, i: int, j: int, features:
 
 
 @inline
+def _accents_left_out(typed: Array, meant: Array) -> int:
+    """How many, if `typed` is `meant` without any accent; otherwise 0."""
+    if len(typed) != len(meant):
+        return 0
+    count = 0
+    for i in range(len(typed)):
+        if typed[i] != base_of(meant[i]):
+            return 0
+        count += typed[i] != meant[i]
+    return count
+
+
+@inline
 def describe(typed: Array, meant: Array, features: Array) -> bool:
     """Count the edits into `features`, if one or two turn `meant` into `typed`.
 
     With the common start and end set aside, one edit opens what is left and the other closes it.
     """
+    if _accents_left_out(typed, meant) > 1:  # a keyboard that lacks them: one fault, however many
+        features[UNACCENTED] = features[ACCENT] = 1
+        return True
     start, i, j = 0, len(typed), len(meant)
     while start < min(i, j) and typed[start] == meant[start]:
         start += 1

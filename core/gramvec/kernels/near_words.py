@@ -1,7 +1,7 @@
 """Finding the known words that are spelt nearly as a typed one is.
 
-Two words are candidates when they share a key: that of the word, of the word less one letter, or
-of its skeleton of consonants.
+Two words are candidates when they share a key: that of the word, of the word less one letter, of
+the word without its accents, or of its skeleton of consonants.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ from .simd import prefetch, stack
 from .table import home, probe
 
 MIN_LETTERS = 3  # of a word in the table
-MAX_KEYS = MAX_LETTERS + 2
+MAX_KEYS = MAX_LETTERS + 3
 MAX_MATCHES = 16  # a key's commonest words; with MAX_CANDIDATES, bounds the cost of a word
 MAX_CANDIDATES = 32
 
@@ -33,6 +33,11 @@ def near_keys(letters: Array, keys: Array) -> int:
                     key = mix(key, letters[i])
             keys[count] = key
             count += 1
+    key = SEED
+    for letter in letters:
+        key = mix(key, base_of(letter))
+    keys[count] = key
+    count += key != keys[0]
     key = mix(SEED, len(letters) > 6)  # short skeletons are shared by too many words to mix
     for i in range(len(letters)):
         if i == 0 or not (is_vowel(letters[i]) or letters[i] == letters[i - 1]):

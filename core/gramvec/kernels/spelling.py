@@ -14,7 +14,7 @@ from ..store.arrays import Lexicon, Patterns
 from ..store.hash_table import SEED
 from ..store.matrices import Array
 from ..store.patterns import ORDER
-from .edits import AT_END, EDIT_FEATURES, MAX_LETTERS, SLIP_VIEWS, decode
+from .edits import AT_END, DOUBLED, EDIT_FEATURES, MAX_LETTERS, SLIP_VIEWS, UNACCENTED, decode
 from .jit import inline, kernel, subroutine
 from .keys import mix, word_at
 from .near_words import MAX_CANDIDATES, near_words
@@ -27,13 +27,15 @@ from .typo_weights import HIDDEN, OUTPUT, SLIPS
 MIN_LETTERS = 4
 SUGGESTING = 0.5  # the confidence that it takes to name a word...
 REPLACING = 0.955  # ...and to use it in place of the typed one
+UNACCENTED_ODDS = 6.5  # as a log: few real words are another less several accents
 TWIN_RATIO, TWIN_COSINE = 10, 0.6  # what makes a known word a misspelling
 
 # Places in a candidate's features, after those of its edits.
 SHARE, COUNT, RIVALS, SPELT_COSINE, CONTEXT_COSINE = range(EDIT_FEATURES, EDIT_FEATURES + 5)
-SHORTNESS, SEEN, SEEN_OFTEN, SURPRISE, WORST_SURPRISE, UNKNOWN_RUNS = range(25, 31)
-HEAD_CLOSENESS, HEAD_SUPPORT, TAIL_CLOSENESS, TAIL_SUPPORT, COMPOUND, OWN_PART = range(31, 37)
-BIAS, FEATURES = 37, 38
+SHORTNESS, SEEN, SEEN_OFTEN, SURPRISE, WORST_SURPRISE, UNKNOWN_RUNS = range(26, 32)
+HEAD_CLOSENESS, HEAD_SUPPORT, TAIL_CLOSENESS, TAIL_SUPPORT, COMPOUND, OWN_PART = range(32, 38)
+BIAS, FEATURES = 38, 39
+FIRST_INPUT = DOUBLED  # of the network
 
 _BACKOFF = 2.0  # a run's own counts and the shorter run's weigh the same at this count
 _WORD_END = 10
@@ -129,11 +131,13 @@ def weigh_up(lexicon: Lexicon, word: Array, evidence: Evidence, ids: Array, feat
 @inline
 def typo_score(row: Array, units: Array) -> float:
     """The log odds of a candidate against "as typed". `units` is scratch space."""
+    if row[UNACCENTED]:
+        return UNACCENTED_ODDS + np.float64(row[SHARE])
     for j in range(len(OUTPUT)):
         units[j] = 0
-    for f in range(SLIP_VIEWS, FEATURES):
+    for f in range(FIRST_INPUT, FEATURES):
         for j in range(len(OUTPUT)):
-            units[j] += row[f] * HIDDEN[f - SLIP_VIEWS, j]
+            units[j] += row[f] * HIDDEN[f - FIRST_INPUT, j]
     score = np.float32(0)
     for j in range(len(OUTPUT)):
         score += max(units[j], np.float32(0)) * OUTPUT[j]

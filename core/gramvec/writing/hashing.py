@@ -74,7 +74,7 @@ def searchable(words: Sequence[bytes], counts: Array) -> Words:
 
 def near_spellings(words: Words, ids: Array) -> Array:
     """The table that finds the words `ids` by a typo of them, the first ones first."""
-    most = int(np.minimum(np.diff(words.offsets)[ids] + 1, near_words.MAX_KEYS).sum())
+    most = int(np.minimum(np.diff(words.offsets)[ids] + 2, near_words.MAX_KEYS).sum())
     found, owners = np.empty((2, most), np.int64)
     count = near_words.all_near_keys(words, ids, found, owners)
     return hash_table.build(found[:count], owners[:count], "i4", load=0.7)
