@@ -39,12 +39,15 @@ def read(request, tmp_path, monkeypatch):
         ("t.csv", "ID,Text,\na,tea,\n\nb,cup,\n,,\n"),
         ("t.csv", 'Stock list;\n\n"text";"id"\n"tea";"a"\n"cup";"b"\n'),
         ("t.csv", 'id, text\na, "tea"\nb, "cup"\n'),
+        ("t.csv", "id, text\n a , tea\nb, cup \n"),
+        ("t.csv", "id,text,price\na,tea,1\nb,cup,2\nTotal,,3\n"),
+        ("t.csv", "```csv\nid,text\na,tea\nb,cup\n```\n"),
         ("t.txt", "id\ttext\tnote\na\ttea\nb\tcup\n"),
         ("t.jsonl", '{"id":"a","text":"tea","price":NaN}\n\n{"Text":["cup"],"id":"b"}'),
         ("t.json", '[{"id":"a","text":"tea"},{"id":"b","text":"cup"}]'),
         ("t.json", '{\n "id": "a",\n "text": "tea"\n}\n{\n "id": "b",\n "text": "cup"\n}\n'),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_ways_of_saving_a_table(read, name, text):
     assert read(name, text) == [("a", "tea"), ("b", "cup")]
@@ -56,6 +59,10 @@ def test_empty_records_keep_their_place(read):
         assert read("t.csv", text) == expected
     assert read("t.jsonl", '{"text":"tea"}\n{}\n{"text":"cup"}') == expected
     assert read("t.txt", "tea\n\ncup\n", field=()) == expected
+
+
+def test_a_text_may_be_called_total(read):
+    assert read("t.csv", "text,note\nTotal,\n,\n") == [(1, "Total"), (2, "")]
 
 
 def test_quote_marks_in_tsv(read):

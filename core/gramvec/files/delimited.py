@@ -1,6 +1,7 @@
 """CSV, TSV and their like: a header that names the columns, then a row for each record."""
 
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from .read_options import Quoting
 
 DELIMITERS = ",\t;|"
 HEADER_LINES = 20  # titles and notes may stand above the header
+# The first cell of a row that has no text and is no record: a sum, or the end of a Markdown block
+_FOOTER = re.compile(r"(?i) *(```|(grand |sub)?totals?|sum|summe|gesamt):? *")
 
 
 class Header(NamedTuple):
@@ -44,14 +47,16 @@ def read_columns(file: InputFile, wanted: Wanted, quoting: Quoting) -> Iterator[
     width = len(header.names)
     reader = RowReader(str(file), below, place + 2, header.delimiter, width, quoting)
 
-    done = 0
+    text_place, done = positions[wanted.required[0]], 0
     for rows in _one_column(reader) if width == 1 else reader:
         if set(map(len, rows)) != {width}:
             rows = _evened(file, rows, header, done)
         if wanted.id in positions and not all(map(itemgetter(positions[wanted.id]), rows)):
             rows = [row for row in rows if any(map(str.strip, row))]  # no id, so no record
+        if not all(map(itemgetter(text_place), rows)):
+            rows = [row for row in rows if row[text_place] or not _FOOTER.fullmatch(row[0])]
         done += len(rows)
-        yield {field: list(map(itemgetter(at), rows)) for field, at in positions.items()}
+        yield {field: [row[at].strip(" ") for row in rows] for field, at in positions.items()}
 
 
 def _find_header(file: InputFile, lines: list[str], fields: Sequence[str]) -> tuple[int, Header]:
