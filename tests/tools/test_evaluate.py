@@ -152,3 +152,12 @@ def test_sentence_pairs_score_as_their_text_vectors_do(starter, tmp_path):
         0.8,
         unseen,
     )
+
+
+def test_swapped_misspellings_need_a_header(starter, tmp_path):
+    rows = "receive\trecieve\ngovernment\tgoverment\n"
+    (path := tmp_path / "typos.tsv").write_text(rows)
+    with pytest.raises(BadInput, match="seem to be swapped"):
+        evaluate(starter, path)
+    path.write_text("correction\tmisspelling\n" + rows)
+    assert evaluate(starter, path)["score"] == 100

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import BadInput
 from ..files.input_file import InputFile
 from ..files.output import PathLike
 from ..files.read_options import check_encoding
@@ -138,9 +139,15 @@ def _misspellings(model: Model, items: list[Item], oov: Oov | None) -> Report:
         corrections[_spelt(model, wrong) or wrong].add(_spelt(model, meant) or meant)
     typos = list(corrections)
     covered = np.array([any(word in model for word in corrections[typo]) for typo in typos])
+    known = _known(model, typos)
+    if known.mean() > 0.5 > covered.mean():
+        raise BadInput(
+            "the model knows most of the misspellings and few of their corrections, so the columns "
+            'seem to be swapped: name them "correction" and "misspelling" in a header'
+        )
     found = model.neighbors_batch(typos, 1, oov=oov)
     right = np.array(
         [bool(n) and n[0].word in corrections[typo] for typo, n in zip(typos, found, strict=True)]
     )
-    unseen = covered & ~_known(model, typos)
+    unseen = covered & ~known
     return _report(lambda chosen: right[chosen].mean(), covered, covered, unseen)
