@@ -15,6 +15,7 @@ from ..files.read_options import ReadOptions
 from ..query.filters import Filters
 from ..query.model import Model, load
 from ..query.results import Lookup
+from ..store.matrices import decimals
 from ..store.metadata import Oov
 from ..tools.coverage import coverage
 from .flags import (
@@ -71,7 +72,7 @@ def vector(
             print_json(lookup.as_dict())
         elif lookup.vector is not None:
             _mention(lookup)
-            click.echo(" ".join([lookup.word, *map(str, lookup.vector)]))
+            click.echo(f"{lookup.word} {decimals(lookup.vector).decode()}")
     for lookup in lookups:
         if lookup.vector is None:
             raise NoVector(lookup.word)

@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 import numpy as np
-import orjson
 
-from ..store.matrices import Array, slices
+from ..store.matrices import Array, decimals, slices
 from ..store.metadata import Metadata
 from ..store.schema import MAX_DIM
 from .foreign import MAX_WORD_BYTES, Foreign, Job
@@ -151,9 +150,4 @@ def write(file: BinaryIO, words: list[str], vectors: Array, binary: bool) -> Non
     file.write(b"%d %d\n" % vectors.shape)
     for part in slices(*vectors.shape):
         for word, row in zip(words[part], np.ascontiguousarray(vectors[part]), strict=True):
-            file.write(b"%b %b\n" % (word.encode(), row.tobytes() if binary else _decimals(row)))
-
-
-def _decimals(row: Array) -> bytes:
-    """The shortest that read back as the same float32."""
-    return orjson.dumps(row, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].replace(b",", b" ")
+            file.write(b"%b %b\n" % (word.encode(), row.tobytes() if binary else decimals(row)))

@@ -1,9 +1,10 @@
-"""Helpers for large matrices."""
+"""Helpers for vectors and large matrices."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -33,3 +34,8 @@ def aligned_zeros(size: int, dtype: type[np.generic]) -> Array:
     array = np.zeros(size + 64, dtype)
     start = -array.ctypes.data % 64 // array.itemsize
     return array[start : start + size]
+
+
+def decimals(vector: Array) -> bytes:
+    """The shortest numbers that read back as the same float32, with spaces between them."""
+    return orjson.dumps(vector, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].replace(b",", b" ")
