@@ -20,7 +20,7 @@ from gramvec.kernels.simd import span
 from gramvec.query.engine import Engine
 from gramvec.store.rare import no_rare_words
 
-from .data import ROOT
+from .data import ROOT, WORK
 from .models import model
 from .typos import codespell_typos, dictionary, in_half, mistyped, real_unseen, word_counts
 
@@ -139,6 +139,7 @@ def listed(rows, form):
 
 
 def main():
+    WORK.mkdir(parents=True, exist_ok=True)
     views = [  # model, German, with its rare words, weight
         ("default", False, True, 3),
         ("default", False, False, 2),
