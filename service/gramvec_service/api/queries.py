@@ -81,7 +81,7 @@ class Vectorising(Composing):
 
 
 class VectorQuery(Vectorising):
-    model_config = example(word="kingly")
+    model_config = example(word="kinglike")
     word: Word
     examples: Examples = None
 
@@ -90,7 +90,7 @@ class VectorQuery(Vectorising):
 
 
 class VectorsQuery(Vectorising):
-    model_config = example(words=["king", "kingly"])
+    model_config = example(words=["king", "kinglike"])
     words: Words
 
     def microseconds(self, model: Model) -> float:
@@ -113,7 +113,7 @@ class SimilarityQuery(Composing):
 
 
 class ExplainQuery(Composing):
-    word: Word = Field(examples=["kingly"])
+    word: Word = Field(examples=["kinglike"])
 
 
 _Filtering: Any = with_options(Composing, Filters)
@@ -133,7 +133,7 @@ class Searching(_Filtering):  # type: ignore[misc]
 
 
 class NeighborsQuery(Searching):
-    word: Word = Field(examples=["kingly"])
+    word: Word = Field(examples=["kinglike"])
 
 
 class SearchQuery(Searching):
@@ -153,7 +153,7 @@ class SearchQuery(Searching):
 
 
 class BatchQuery(Searching):
-    model_config = example(words=["king", "kingly"], k=5)
+    model_config = example(words=["king", "kinglike"], k=5)
     words: Words
 
     def microseconds(self, model: Model) -> float:
