@@ -37,7 +37,7 @@ def near_keys(letters: Array, keys: Array) -> int:
     for letter in letters:
         key = mix(key, base_of(letter))
     keys[count] = key
-    count += key != keys[0]
+    count += int(key != keys[0])
     key = mix(SEED, len(letters) > 6)  # short skeletons are shared by too many words to mix
     for i in range(len(letters)):
         if i == 0 or not (is_vowel(letters[i]) or letters[i] == letters[i - 1]):

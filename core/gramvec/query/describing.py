@@ -63,7 +63,7 @@ class Describer:
         confidences = np.floor(facts["confidence"].astype(np.float64) * _STEPS + 0.5) / _STEPS
         add("confidence", confidences > 0, confidences[confidences > 0].tolist())
         pairs = np.column_stack([facts["head"], facts["tail"]])
-        has_parts = (pairs >= 0).any(axis=1)
+        has_parts = (facts["head"] >= 0) | (facts["tail"] >= 0)
         add("parts", has_parts, list(map(self._words.at, pairs[has_parts].tolist())))
         add("seen", facts["seen"] > 0, facts["seen"][facts["seen"] > 0].tolist())
         return replies
