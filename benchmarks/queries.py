@@ -24,6 +24,7 @@ EFFORTS = [int(16 * 1.3**step) for step in range(17)]
 def small():
     ours, native = model("small"), fasttext.load_model(str(peers.trained("fasttext")))
     keyed, flat = KeyedVectors.load(str(peers.trained("gensim"))), faiss.IndexFlatIP(ours.dim)
+    faiss.cvar.distance_compute_blas_threshold = 10 * ours.dim  # BLAS for batches, twice as fast
     flat.add(unit(ours.vectors(ours.words)))
     words, rows = mixed_words(ours, 20_000), []
     known, unseen, few = words[::2], words[1::2], words[:300]
