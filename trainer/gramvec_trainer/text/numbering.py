@@ -8,11 +8,11 @@ threads there are.
 import functools
 import hashlib
 import mmap
-import os
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,7 @@ from gramvec.text.tokens import Tokenizer
 from .cluster import count_on_cluster
 from .phrases import PAUSE, Phrases, Reader, find_phrases
 from .pieces import Block, Piece
-from .shelf import Shelf, Shelved
+from .shelf import ScratchFile, Shelf, Shelved
 from .vocabulary import Counted, Tally, Vocabulary, merge
 from .volumes import Volume, count_piece, encode
 
@@ -188,33 +188,13 @@ def _write(
             for_training = encode(tokens, ids, len(vocabulary.words))
         return for_training, encode(tokens, ids) if has_rare else tokens[:0]
 
-    with tempfile.TemporaryFile(dir=scratch) as file, tempfile.TemporaryFile(dir=scratch) as other:
-        writes = _placed(workers.map(encoded, volumes), (file, other))
-        for _ in workers.map(_Write.run, writes):
+    with closing(ScratchFile(scratch)) as file, closing(ScratchFile(scratch)) as other:
+        writes = (
+            functools.partial(target.write, array, target.reserve(array))
+            for arrays in workers.map(encoded, volumes)
+            for target, array in zip((file, other), arrays, strict=True)
+        )
+        for _ in workers.map(operator.call, writes):
             pass
-        mapping = _mapped(file)
-        return mapping, _mapped(other) if has_rare else mapping
-
-
-class _Write(NamedTuple):
-    file: IO[bytes]
-    offset: int
-    array: Array
-
-    def run(self) -> None:
-        data, done = self.array.view(np.uint8), 0
-        while done < len(data):  # a full disk raises only at the next call
-            done += os.pwrite(self.file.fileno(), data[done:].data, self.offset + done)
-
-
-def _placed(parts: Iterable[Sequence[Array]], files: Sequence[IO[bytes]]) -> Iterator[_Write]:
-    """Each part has an array for each file, which goes after those before it."""
-    ends = [0] * len(files)
-    for arrays in parts:
-        for i, array in enumerate(arrays):
-            yield _Write(files[i], ends[i], array)
-            ends[i] += array.nbytes
-
-
-def _mapped(file: IO[bytes]) -> mmap.mmap:
-    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        mapping = file.mapped()
+        return mapping, other.mapped() if has_rare else mapping
