@@ -72,7 +72,7 @@ def trained(who):
     """The file of fastText's skip-gram model of the 17M-token corpus, or of gensim's copy of it."""
     stem = WORK / "fasttext.en-17m.skipgram.d100.e5.t2"
     binary, copy = (stem.with_name(stem.name + ending) for ending in (".bin", ".kv"))
-    if not binary.exists():
+    if not binary.exists() or not binary.stat().st_size:  # a run that was stopped leaves it empty
         measure(command("fasttext", "en-17m", stem, "skipgram", 100, 5, 2))
     if who == "gensim" and not copy.exists():
         from gensim.models.fasttext import load_facebook_vectors
