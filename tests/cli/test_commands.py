@@ -11,8 +11,8 @@ import gramvec
 
 
 def test_queries_agree_with_the_library(starter):
-    word, *numbers = cli("vector", "kingly").stdout.split()
-    assert word == "kingly" and np.array_equal(np.float32(numbers), starter.vector("kingly"))
+    word, *numbers = cli("vector", "kinglike").stdout.split()
+    assert word == "kinglike" and np.array_equal(np.float32(numbers), starter.vector("kinglike"))
     assert float(cli("similarity", "a", "b").stdout) == pytest.approx(
         starter.similarity("a", "b"), abs=1e-4
     )
@@ -20,7 +20,7 @@ def test_queries_agree_with_the_library(starter):
     expected = starter.neighbors("king", 3, exclude=["kings"], letters_only=True)
     assert json.loads(found.stdout) == expected.as_dict()
     assert cli("neighbors", "--vector", ",".join(numbers), "-k", 1).stdout.split()[0] == (
-        starter.neighbors(vector=starter.vector("kingly"))[0].word
+        starter.neighbors(vector=starter.vector("kinglike"))[0].word
     )
     assert "'receive'" in cli("neighbors", "recieve").stderr
     assert "'receive'" in cli("similarity", "king", "recieve").stderr

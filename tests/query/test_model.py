@@ -61,7 +61,7 @@ def test_bad_words(starter, word):
 
 def test_the_starter_knows_everyday_words_and_analogies(starter):
     assert all(word in starter for word in ("mulch", "sneakers", "spatula"))
-    assert {"king", "royal", "regal"} & {word for word, _ in starter.neighbors("kingly", 5)}
+    assert {"king", "royal", "regal"} & {word for word, _ in starter.neighbors("kinglike", 5)}
     assert starter.neighbors(positive=["king", "woman"], negative=["man"])[0].word == "queen"
 
 
@@ -120,7 +120,7 @@ def test_a_long_text_is_cut_between_words(starter):
 
 
 def test_indexing_as_in_gensim_and_fasttext(starter):
-    assert np.array_equal(starter["kingly"], starter.vector("kingly"))
+    assert np.array_equal(starter["kinglike"], starter.vector("kinglike"))
     assert np.array_equal(starter[["a", "b"]], starter.vectors(["a", "b"]))
     assert list(starter) == starter.words
     with pytest.raises(KeyError, match="no vector for 'ЖЖЖ'"):

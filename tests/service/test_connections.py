@@ -69,7 +69,7 @@ def test_an_upgrade_is_declined_however_the_request_is_cut(server, sent):
 @pytest.mark.parametrize(
     "sent",
     [
-        request("/vector", word="kingly"),
+        request("/vector", word="kinglike"),
         request("/vector", word="ЖЖЖ"),
         request("/vector", wrod="king"),
         request("/vectors", words=["king"] * (20_000 // load().dim)),  # light, with a large reply

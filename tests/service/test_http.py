@@ -44,7 +44,7 @@ def test_vectors_are_single_vectors_in_order(server, encoding, copies):
 
 
 def test_neighbors(server, starter):
-    query = {"word": "kingly", "k": 3, "exclude": ["king", "kings"], "letters_only": True}
+    query = {"word": "kinglike", "k": 3, "exclude": ["king", "kings"], "letters_only": True}
     reply = server.http.get("/neighbors", params=query).json()
     assert reply == starter.neighbors(**query).as_dict() == post(server, "/neighbors", **query)
     for query in (
@@ -76,7 +76,7 @@ def test_texts_similarity_and_explain(server, starter):
     assert server.http.get("/similarity?a=x&b=y").json() == {
         "similarity": starter.similarity("x", "y")
     }
-    assert server.http.get("/explain?word=kingly").json() == starter.explain("kingly").as_dict()
+    assert server.http.get("/explain?word=kinglike").json() == starter.explain("kinglike").as_dict()
 
 
 @pytest.mark.parametrize(

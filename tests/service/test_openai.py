@@ -15,7 +15,7 @@ def client(server):
 
 
 def test_embeddings(client, starter):
-    texts = ["a red car", "kingly"]
+    texts = ["a red car", "kinglike"]
     reply = client.embeddings.create(model="any", input=texts, user="me")
     assert np.array_equal([d.embedding for d in reply.data], starter.embed(texts))
     assert (reply.usage.prompt_tokens, reply.data[1].index) == (4, 1)
