@@ -76,6 +76,14 @@ def unit(x):
     return x / np.linalg.norm(x, axis=-1, keepdims=True)
 
 
+def words_of(neighbors):
+    return [word for word, _ in neighbors]
+
+
+def without_proxies():
+    return {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+
+
 def cli(*arguments, **options):
     result = CliRunner().invoke(root, list(map(str, arguments)), catch_exceptions=False, **options)
     assert "Traceback" not in result.output

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, topic_text
+from support import ROOT, topic_text, without_proxies
 
 from gramvec.compat import export_model
 
@@ -57,7 +57,7 @@ def test_examples_run(page, language, server, model, tmp_path):
     shutil.copy(model.path, tmp_path / "my.gramvec")
     export_model(model, tmp_path / "model.bin", "fasttext")
     export_model(model, tmp_path / "words.vec", "vec")
-    environment = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+    environment = without_proxies()
     environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     for block in blocks:
         code = NOT_RUN.sub("", block).replace("localhost:8000", server.url.removeprefix("http://"))

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import unit
+from support import unit, words_of
 
 import gramvec
 from gramvec.store.metadata import Metadata
@@ -8,10 +8,6 @@ from gramvec.text.variants import Variants
 from gramvec.writing import search_index
 from gramvec.writing.draft import Draft
 from gramvec.writing.writer import write_model
-
-
-def words_of(found):
-    return [neighbor.word for neighbor in found]
 
 
 def scan(model, query, k, wanted=lambda word: True):

@@ -1,14 +1,13 @@
 """The recipes of docs/clients.md against a real server. Each must print what its comment says."""
 
 import importlib.util
-import os
 import re
 import shutil
 import subprocess
 import sys
 
 import pytest
-from support import ROOT
+from support import ROOT, without_proxies
 
 SECTIONS = re.findall(
     r"^## (\w+)\n.*?```(\w+)\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.S | re.M
@@ -27,8 +26,7 @@ def test_a_recipe_runs(server, tmp_path, name, language, code):
     (source := tmp_path / f"recipe.{suffix}").write_text(
         code.replace("http://localhost:8000", server.url)
     )
-    environment = {key: value for key, value in os.environ.items() if "proxy" not in key.lower()}
-    done = subprocess.run([program, source], env=environment, capture_output=True, text=True)
+    done = subprocess.run([program, source], env=without_proxies(), capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     for promised in re.findall(r"  (?:#|//) (.*)", code):
         assert promised in done.stdout

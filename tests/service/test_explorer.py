@@ -6,7 +6,7 @@ import signal
 
 import pytest
 from browsing import browsing, free_port, proxying
-from support import eventually, serving
+from support import eventually, serving, words_of
 
 LABELS = """
 const box = node => node.getBoundingClientRect().toJSON(), map = document.getElementById("map");
@@ -30,10 +30,6 @@ window.fetch = async (url, request) => {
 def page():
     with browsing() as opened:
         yield opened
-
-
-def words_of(neighbors):
-    return [word for word, _ in neighbors]
 
 
 def test_exploring(page, server, starter):
