@@ -5,7 +5,6 @@ import itertools
 import math
 import numbers
 import reprlib
-import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,11 +23,13 @@ from ..text.query_text import utf8
 from .composer import Composer
 from .hits import Hit, Hits
 from .item_text import read_texts
+from .threads import in_parts
 
 Where = Mapping[str, Any]
 
 EXHAUSTIVE = Effort(0, 0, 0)
 LEAST_SHARE = 0.05  # where fewer of the items pass the filters, all that do are scored
+PART_TEXTS = 64  # of a batch, which a thread takes at a time
 BATCH_CELLS = 1 << 16  # hits that are fetched at once, which bounds the memory
 _EVERY_ITEM = np.empty(0, np.uint8)
 
@@ -53,7 +54,7 @@ class ItemSearch:
         self._size, self._terms = len(items.vectors.values), len(items.spelling.rarities)
         self._items, self._known = pinned(items), pinned(known)
         self._fields = items.catalogue.field_names()
-        self._local = threading.local()
+        self._idle: list[Scratch] = []  # a thread takes one out, so none is ever shared
         floats, ids = np.empty((0, 0), np.float32), np.empty((0, 0), np.int64)
         arguments = (b"", floats, _EVERY_ITEM, EXHAUSTIVE, 0.0, self._scratch(), ids, floats)
         self._kernel = specialised(best_items, self._items, self._known, *arguments)
@@ -62,10 +63,9 @@ class ItemSearch:
 
     def _scratch(self) -> Scratch:
         try:
-            scratch: Scratch = self._local.scratch
-        except AttributeError:
-            scratch = self._local.scratch = pinned(new_scratch(self._size, self._terms))
-        return scratch
+            return self._idle.pop()
+        except IndexError:
+            return pinned(new_scratch(self._size, self._terms))
 
     def search(
         self,
@@ -103,18 +103,19 @@ class ItemSearch:
             allowed = self._allowed(where)
             passing = int(np.count_nonzero(allowed))
         effort = EXHAUSTIVE if exact else effort_for(self._size, passing, k)
-        results, step = [], min(512, 1 + BATCH_CELLS // k)
-        for start in range(0, len(texts), step):
-            results += self._search(texts[start : start + step], k, allowed, effort, floor)
-        return results
+        if len(texts) == 1:
+            return self._search(k, allowed, effort, floor, texts)
+        search = functools.partial(self._search, k, allowed, effort, floor)
+        return in_parts(search, texts, min(PART_TEXTS, 1 + BATCH_CELLS // k))
 
     def _search(
-        self, texts: list[str], k: int, allowed: Array, effort: Effort, floor: float
+        self, k: int, allowed: Array, effort: Effort, floor: float, texts: list[str]
     ) -> list[Hits]:
         lines, vectors = read_texts(self._composer, texts)
         ids, scores = np.empty((len(texts), k), np.int64), np.empty((len(texts), k), np.float32)
         tables, scratch = (self._items, self._known), self._scratch()
         room = self._kernel(*tables, lines, vectors, allowed, effort, floor, scratch, ids, scores)
+        self._idle.append(scratch)
         records = np.empty(room, np.uint8)
         values = parsed(records.data[: self._copy(self._catalogue, ids, records)])
         if len(values) == 3 * ids.size:

@@ -11,7 +11,6 @@ import numpy as np
 from ..errors import BadInput
 from ..kernels.records import ScanFilters
 from ..options import checked_k
-from ..parallel.workers import in_threads
 from ..store.matrices import Array, unit
 from ..store.metadata import Oov
 from ..text.query_text import word_line, word_lines
@@ -21,7 +20,7 @@ from .filters import Filters
 from .lookups import Lookups
 from .results import Lookup, Neighbor, Neighbors
 from .targets import Target, word_target
-from .threads import thread_count
+from .threads import in_parts
 
 MAX_VARIED = 20  # words of a query; each is compared with each candidate
 SCANNED_TOGETHER = 32
@@ -130,10 +129,7 @@ class Search:
                 for each in lookups
             ]
         self._expect(len(lookups))
-        starts = range(0, len(lookups), SCANNED_TOGETHER)
-        threads = min(thread_count(), len(starts) // 2) if len(starts) > 3 else 1
-        groups = (lookups[start : start + SCANNED_TOGETHER] for start in starts)
-        return [found for group in in_threads(self._for_group, groups, threads) for found in group]
+        return in_parts(self._for_group, lookups, SCANNED_TOGETHER)
 
     def _for_group(self, lookups: list[Lookup]) -> list[Neighbors]:
         results: dict[int, Neighbors] = {}
