@@ -35,8 +35,8 @@ PEERS = {  # of each job, given its files
         "x.save(a[1])"
     ),
     "shrink": (
-        "import compress_fasttext as C; "
-        "C.prune_ft_freq(F.load_facebook_vectors(a[0]), 100_000, 100_000, pq=True).save(a[1])"
+        "import compress_fasttext as C; k = F.load_facebook_vectors(a[0]); "
+        "C.prune_ft_freq(k, 100_000, 100_000, pq=True, qdim=k.vector_size).save(a[1])"
     ),
 }
 
