@@ -40,13 +40,13 @@ def shrinking(work):
         rows.append([name, opened.info()["bytes"] / 1e6, similarity(opened), typos, cosine])
 
     for name, source, settings in (
-        ("gramvec's model", small, [{}, {"max_ngrams": 30_000}]),
+        ("gramvec's model", small, [{}, {"max_rare": 0}, {"max_rare": 0, "max_ngrams": 30_000}]),
         ("fastText's, imported", imported, [{}]),
     ):
         row(name, source, source)
         for options in settings:
             shrink(source, work / "shrunk", **options)
-            flags = "".join(f" --max-ngrams {n}" for n in options.values())
+            flags = "".join(f" --{key.replace('_', '-')} {n}" for key, n in options.items())
             row(f"… after `shrink{flags}`", source, gramvec.load(work / "shrunk"))
     peer = compress_fasttext.prune_ft_freq(load_facebook_vectors(binary), 100_000, 160_000, pq=True)
     peer.save(str(work / "compressed"))
