@@ -6,8 +6,10 @@ import subprocess
 import time
 
 import numpy as np
+import threadpoolctl
 
 import gramvec
+from gramvec.query.threads import LIMITS
 from gramvec.store.matrices import unit
 
 from . import peers, servers
@@ -136,7 +138,9 @@ def recall(indexed, queries):
     return 100 * reached / sum(map(len, exact))
 
 
+@threadpoolctl.threadpool_limits.wrap(limits=1)
 def speed(size, count):
+    LIMITS.threads = 1
     texts = sentences(size + count)
     gramvec.index(texts[:9], WORK / "search.gramvec")  # compiles
     items, started = texts[:size], time.perf_counter()
@@ -179,7 +183,11 @@ def through_shell_and_http(indexed, queries):
     with servers.serving(indexed.path) as server:
         rate = servers.rate(server, requests) or "failed"
     table(
-        ["A command, s", "Each further query of a file, µs", "HTTP requests a second, one core"],
+        [
+            "A command, s",
+            "Each further query of a file, all cores, µs",
+            "HTTP requests a second, one core",
+        ],
         [[one, each * 1e6, rate]],
     )
 
