@@ -91,6 +91,7 @@ def test_neighbors_of_many_words_make_a_table(starter, tmp_path):
     lines = cli("neighbors", "king", "car", "--json").stdout.splitlines()
     assert json.loads(lines[1]) == starter.neighbors("car").as_dict()
     refused("neighbors", "king", "car", "--text", "a", says="leave out --text")
+    refused("neighbors", "king", "woman", "--negative", "man", says="each after --positive")
     refused("neighbors", "--file", tmp_path / "t.csv", "-o", tmp_path / "t.csv", says="an input")
 
 

@@ -128,7 +128,11 @@ def _tabulate(
     model: Model, words: Iterable[str], output: Path | None, as_json: bool, query: dict[str, Any]
 ) -> None:
     if single := query.keys() & {"positive", "negative", "text", "vector", "examples"}:
-        raise BadInput(f"a table is of words alone: leave out --{min(single).removesuffix('s')}")
+        flag = min(single).removesuffix("s")
+        raise BadInput(
+            f"each of several words gets its own neighbours: leave out --{flag}, "
+            "or combine the words by giving each after --positive"
+        )
     results = search_all(model, words, **query)
     if as_json:
         lines: Iterable[str] = (orjson.dumps(found.as_dict()).decode() + "\n" for found in results)
