@@ -1,5 +1,7 @@
 """Finding, by least squares, n-gram rows that compose given vectors."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
@@ -35,28 +37,33 @@ def fit(words: list[str], targets: Array, ngrams: Ngrams, rows: Array, ridge: fl
     if not len(used):
         return
     matrix = sparse.csr_array((full.data, places, full.indptr), (len(words), len(used)))
+    solve = ridge_solver(matrix, ridge, ITERATIONS)
     for part in slices(targets.shape[1], len(used), cells=1 << 23):  # columns are independent
         wanted = matrix.T @ (targets[:, part] - matrix @ rows[used, part])
-        rows[used, part] += ridge_solution(matrix, wanted, ridge, ITERATIONS)
+        rows[used, part] += solve(wanted)
 
 
-def ridge_solution(matrix: sparse.csr_array, wanted: Array, ridge: float, steps: int) -> Array:
-    """Nearly solve ``(matrix.T @ matrix + ridge) @ x = wanted``, by conjugate gradients."""
-    transposed, shape = matrix.T.tocsr(), (wanted.size, wanted.size)
+def ridge_solver(matrix: sparse.csr_array, ridge: float, steps: int) -> Callable[[Array], Array]:
+    """What nearly solves ``(matrix.T @ matrix + ridge) @ x = wanted``, by conjugate gradients."""
+    transposed = matrix.T.tocsr()
     diagonal = (matrix.power(2).sum(axis=0) + ridge).astype(np.float32)[:, None]
 
     def normal(flat: Array) -> Array:
-        x = flat.reshape(wanted.shape)
+        x = flat.reshape(len(diagonal), -1)
         product: Array = transposed @ (matrix @ x) + np.float32(ridge) * x
         return product.ravel()
 
-    solution: Array = linalg.cg(
-        linalg.LinearOperator(shape, normal, dtype=np.float32),
-        wanted.ravel(),
-        maxiter=steps,
-        M=linalg.LinearOperator(shape, lambda x: x.reshape(wanted.shape) / diagonal, dtype="f4"),
-    )[0]
-    return solution.reshape(wanted.shape)
+    def scaled(flat: Array) -> Array:
+        quotient: Array = flat.reshape(len(diagonal), -1) / diagonal
+        return quotient
+
+    def solve(wanted: Array) -> Array:
+        shape = (wanted.size, wanted.size)
+        system, scaling = (linalg.LinearOperator(shape, f, dtype="f4") for f in (normal, scaled))
+        solution: Array = linalg.cg(system, wanted.ravel(), maxiter=steps, M=scaling)[0]
+        return solution.reshape(wanted.shape)
+
+    return solve
 
 
 def imitate(source: Draft, copy: Draft) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from gramvec.store.matrices import Array, unit
-from gramvec.writing.fitting import ridge_solution
+from gramvec.writing.fitting import ridge_solver
 
 CENTRING = 0.5  # the share of the texts' mean vector that is taken from each
 WHITENING = 0.3  # 0 keeps the teacher's variance along each axis, and 1 evens it out
@@ -55,7 +55,8 @@ def solve(evidence: Evidence, dim: int) -> Array:
     rows = guess.copy()
     for _ in range(ROUNDS):
         scaled, misses = _misses(uses, targets, rows)
-        rows += ridge_solution(scaled, scaled.T @ misses - RIDGE * (rows - guess), RIDGE, STEPS)
+        solve_ridge = ridge_solver(scaled, RIDGE, STEPS)
+        rows += solve_ridge(scaled.T @ misses - RIDGE * (rows - guess))
     return _blended(rows, own)
 
 
