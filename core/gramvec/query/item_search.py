@@ -54,18 +54,21 @@ class ItemSearch:
         self._size, self._terms = len(items.vectors.values), len(items.spelling.rarities)
         self._items, self._known = pinned(items), pinned(known)
         self._fields = items.catalogue.field_names()
-        self._idle: list[Scratch] = []  # a thread takes one out, so none is ever shared
+        self._idle = [self._new_scratch()]  # a thread takes one out, so none is ever shared
         floats, ids = np.empty((0, 0), np.float32), np.empty((0, 0), np.int64)
-        arguments = (b"", floats, _EVERY_ITEM, EXHAUSTIVE, 0.0, self._scratch(), ids, floats)
+        arguments = (b"", floats, _EVERY_ITEM, EXHAUSTIVE, 0.0, self._idle[0], ids, floats)
         self._kernel = specialised(best_items, self._items, self._known, *arguments)
         self._copy = specialised(copy_records, self._catalogue, ids, _EVERY_ITEM)
         place_of(items.catalogue.ids, b"")  # so that no query waits for it to compile
+
+    def _new_scratch(self) -> Scratch:
+        return pinned(new_scratch(self._size, self._terms))
 
     def _scratch(self) -> Scratch:
         try:
             return self._idle.pop()
         except IndexError:
-            return pinned(new_scratch(self._size, self._terms))
+            return self._new_scratch()
 
     def search(
         self,
