@@ -4,7 +4,6 @@ Nothing was tuned on these inputs: the model is German, and so are the words and
 """
 
 import random
-import subprocess
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -13,8 +12,8 @@ from gramvec.query.threads import LIMITS
 
 from .data import in_scratch_folder, sentence_pairs
 from .models import model
-from .process import GRAMVEC
-from .report import best_time, microseconds_each, table
+from .process import shell_seconds
+from .report import microseconds_each, table
 from .search import with_typos
 from .servers import get, post, rate, serving
 from .typos import dictionary
@@ -129,20 +128,15 @@ def features(opened, words, texts, vectors_file):
     }
 
 
-def shell_seconds(path, arguments):
-    lines = arguments.pop() if isinstance(arguments[-1], list) else []
-    command = [*GRAMVEC, *arguments, "-m", path]
-    options = {"input": "\n".join(lines).encode(), "capture_output": True, "check": True}
-    return best_time(lambda: subprocess.run(command, **options), 2)
-
-
 def times(ways, inputs, size, path, server):
     """Microseconds for each of the `size` things in an input, twice; and the shell's seconds."""
     served = rate(server, list(map(ways.http, inputs)), seconds=2)
+    arguments = ways.shell(inputs[0])
+    lines = arguments.pop() if isinstance(arguments[-1], list) else []
     return [
         microseconds_each(ways.python, inputs) / size,
         1e6 / served / size if served else "failed",
-        shell_seconds(path, ways.shell(inputs[0])),
+        shell_seconds([*arguments, "-m", path], lines, repeats=2),
     ]
 
 

@@ -6,6 +6,7 @@ import sys
 import tempfile
 
 from .data import ROOT, WORK
+from .report import best_time
 
 GRAMVEC = [sys.executable, "-m", "gramvec"]
 RELEASE = "73c0a169cba2026e7b9edf1f9a3ae71660f1533b"  # 0.1.0
@@ -35,3 +36,9 @@ def measure(command, **environment):
             raise RuntimeError(f"{command} failed:\n{done.stderr[-2000:]}")
         seconds, user, system, peak = map(float, report.read().split())
     return {"seconds": seconds, "cpu_seconds": round(user + system, 2), "peak_mb": peak / 1024}
+
+
+def shell_seconds(arguments, lines=(), repeats=1):
+    """The shortest time of a gramvec command that is given these lines of input."""
+    options = {"input": "\n".join(lines).encode(), "capture_output": True, "check": True}
+    return best_time(lambda: subprocess.run([*GRAMVEC, *arguments], **options), repeats)

@@ -2,9 +2,7 @@
 
 import struct
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import psutil
@@ -12,7 +10,7 @@ import psutil
 import gramvec
 from gramvec.compat import fasttext
 
-from .data import WORK, corpus
+from .data import corpus, in_scratch_folder
 from .process import GRAMVEC
 from .report import best_time, table
 
@@ -44,22 +42,20 @@ def write_bin(path, size=2_000_000, dim=300):
                 file.write((rng.random((10_000, dim), np.float32) - 0.5).data)
 
 
-def large_inputs():
+@in_scratch_folder
+def large_inputs(work):
     rows = []
-    with tempfile.TemporaryDirectory(dir=WORK) as folder:
-        source, output, text = Path(folder, "source"), Path(folder, "model"), corpus("en-17m")
-        flags = ["-o", output, "--epochs", 1]
-        rows.append(["`train`, 17M tokens, 1 epoch", *watched("train", text, *flags)])
-        rows.append(
-            ["Ten times that text", *watched("train", *[text] * 10, *flags, "--min-count", 50)]
-        )
-        with source.open("w") as file:
-            for line in range(300_000):
-                print(*(f"id{line}x{i}" for i in range(100)), "some real words", file=file)
-        rows.append(["30M distinct tokens", *watched("train", source, *flags)])
-        write_bin(source)
-        rows.append(
-            ["`import`, 2M words and buckets, dim 300", *watched("import", source, "-o", output)]
-        )
-        rows.append(["Opening that model", best_time(lambda: gramvec.load(output)), None])
+    source, output, text = work / "source", work / "model", corpus("en-17m")
+    flags = ["-o", output, "--epochs", 1]
+    rows.append(["`train`, 17M tokens, 1 epoch", *watched("train", text, *flags)])
+    rows.append(["Ten times that text", *watched("train", *[text] * 10, *flags, "--min-count", 50)])
+    with source.open("w") as file:
+        for line in range(300_000):
+            print(*(f"id{line}x{i}" for i in range(100)), "some real words", file=file)
+    rows.append(["30M distinct tokens", *watched("train", source, *flags)])
+    write_bin(source)
+    rows.append(
+        ["`import`, 2M words and buckets, dim 300", *watched("import", source, "-o", output)]
+    )
+    rows.append(["Opening that model", best_time(lambda: gramvec.load(output)), None])
     table(["", "Seconds", "Private MB"], rows)

@@ -2,7 +2,6 @@
 
 import random
 import re
-import subprocess
 import time
 
 import numpy as np
@@ -14,7 +13,7 @@ from gramvec.store.matrices import unit
 
 from . import peers, servers
 from .data import ENGLISH, SENTENCE_END, WORK, lines_of, records
-from .process import GRAMVEC
+from .process import shell_seconds
 from .report import best_time, table
 from .typos import mistyped
 
@@ -171,14 +170,9 @@ def speed(size, count):
 
 
 def through_shell_and_http(indexed, queries):
-    command = [*GRAMVEC, "search", "-m", indexed.path]
-
-    def shell(*arguments, lines=()):
-        run = {"input": "\n".join(lines).encode(), "capture_output": True, "check": True}
-        return best_time(lambda: subprocess.run([*command, *arguments], **run), 1)
-
-    one, many = shell("--", queries[0]), queries * 10
-    each = (shell("--queries", "-", lines=many) - one) / len(many)
+    command, many = ["search", "-m", indexed.path], queries * 10
+    one = shell_seconds([*command, "--", queries[0]])
+    each = (shell_seconds([*command, "--queries", "-"], many) - one) / len(many)
     requests = [servers.get("/search", text=query) for query in queries]
     with servers.serving(indexed.path) as server:
         rate = servers.rate(server, requests) or "failed"
